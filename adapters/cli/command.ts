@@ -1,0 +1,52 @@
+import type { Host } from "../runtime/host.ts";
+import type { Arguments } from "./arguments.ts";
+
+export const EXIT = {
+  /** RESEARCH, PASS or FLAG. */
+  ok: 0,
+  /** ABSTAIN, BLOCK or a failed verification. */
+  refused: 1,
+  /** A ConfigError. */
+  usage: 2,
+  /** Any other error. */
+  unfinished: 3,
+} as const;
+
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+export interface Option {
+  readonly help: string;
+  /** The placeholder that help shows, such as `FILE`. An option with neither this nor `choices` is a switch. */
+  readonly value?: string;
+  readonly choices?: readonly string[];
+  /** The value when the option is given with none. */
+  readonly implied?: string;
+  /** The variable that is read when the option is absent. */
+  readonly env?: string;
+  readonly required?: boolean;
+  readonly repeatable?: boolean;
+}
+
+export interface Command {
+  /** Names of the positional arguments, all required. */
+  readonly operands?: readonly string[];
+  /** By name, without the dashes. */
+  readonly options: Readonly<Record<string, Option>>;
+  /** Paragraphs for the end of the help: exit codes, variables, an example. */
+  readonly notes?: readonly string[];
+  run(args: Arguments, host: Host): ExitCode | Promise<ExitCode>;
+}
+
+/** A command is loaded only when it is run, so that none pays for another's imports. */
+export interface CommandEntry {
+  readonly summary: string;
+  load(): Promise<{ command: Command }>;
+}
+
+export interface Program {
+  readonly name: string;
+  readonly summary: string;
+  readonly commands: Readonly<Record<string, CommandEntry>>;
+  /** What runs when no command is named. */
+  readonly bare?: Command;
+}

@@ -1,0 +1,51 @@
+import { ConfigError, messageOf } from "../../core/base/errors.ts";
+import { quoted } from "../../core/base/printable.ts";
+import { suggestion } from "../../core/base/spelling.ts";
+import { VERSION } from "../../core/base/version.ts";
+import type { Host } from "../runtime/host.ts";
+import { parseArguments } from "./arguments.ts";
+import { EXIT, type ExitCode, type Program } from "./command.ts";
+import { commandHelp, programHelp } from "./help.ts";
+import { print, say, writeStderr } from "./output.ts";
+
+/** Runs a command line. It never throws: an error becomes a line on stderr and an exit code. */
+export async function runProgram(program: Program, host: Host): Promise<ExitCode> {
+  const [first = ""] = host.args;
+  const invocation = Object.hasOwn(program.commands, first) ? `${program.name} ${first}` : program.name;
+  try {
+    return await dispatch(program, host.args, host);
+  } catch (error) {
+    say(host, `${invocation}: ${messageOf(error)}`);
+    if (!(error instanceof ConfigError)) return EXIT.unfinished;
+    say(host, `See "${invocation} --help".`);
+    return EXIT.usage;
+  }
+}
+
+async function dispatch(program: Program, words: readonly string[], host: Host): Promise<ExitCode> {
+  const [name, ...rest] = words;
+  const show = (text: string) => {
+    print(host, text);
+    return EXIT.ok;
+  };
+  if (name === "help") return dispatch(program, [...rest, "--help"], host);
+  if (words.includes("--version")) return show(`${program.name} ${VERSION}\n`);
+  const wantsHelp = words.includes("--help") || words.includes("-h");
+  if (name === undefined || name.startsWith("-")) {
+    if (wantsHelp) return show(programHelp(program));
+    if (program.bare) return program.bare.run(parseArguments(words, program.bare, host), host);
+    writeStderr(host, programHelp(program));
+    return EXIT.usage;
+  }
+  const entry = Object.hasOwn(program.commands, name) ? program.commands[name] : undefined;
+  if (entry === undefined) {
+    const looksLikeFile = program.bare !== undefined && /[./]/.test(name);
+    const advice = looksLikeFile
+      ? "; to read a file, use --input FILE"
+      : suggestion(name, Object.keys(program.commands));
+    throw new ConfigError(`unknown command ${quoted(name)}${advice}`);
+  }
+  const { command } = await entry.load();
+  if (wantsHelp) return show(commandHelp(`${program.name} ${name}`, entry.summary, command));
+  return command.run(parseArguments(rest, command, host), host);
+}

@@ -1,0 +1,25 @@
+import type { Host } from "../runtime/host.ts";
+
+export type Style = Readonly<Record<"bold" | "dim" | "good" | "warn" | "bad", (text: string) => string>>;
+
+/** Colours for a text report: none unless stdout is a terminal, and none under `NO_COLOR`. */
+export function styleFor(host: Host): Style {
+  const enabled = host.isTerminal("stdout") && !host.env("NO_COLOR");
+  const paint = (code: number) => (text: string) => (enabled ? `\u001b[${code}m${text}\u001b[0m` : text);
+  return { bold: paint(1), dim: paint(2), good: paint(32), warn: paint(33), bad: paint(31) };
+}
+
+/** Lines with their cells in columns. Colour codes take no width. */
+export function columns(rows: readonly (readonly string[])[], indent = "  "): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, visibleLength(cell));
+  }
+  const pad = (cell: string, index: number) => cell + " ".repeat((widths[index] ?? 0) - visibleLength(cell));
+  return rows.map((row) => (indent + row.map(pad).join("  ")).trimEnd());
+}
+
+function visibleLength(cell: string): number {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches our own colour codes
+  return cell.replace(/\u001b\[\d+m/g, "").length;
+}

@@ -1,0 +1,33 @@
+// BNB Smart Chain's well-known contracts, in lower case.
+
+export const BSC_CHAIN_ID = 56;
+export const BSC_DEFAULT_RPC = "https://bsc-dataseed.bnbchain.org";
+
+export const MULTICALL3 = "0xca11bde05977b3631167028862be2a173976ca11";
+export const CHAINLINK_BNB_USD = "0x0567f2323251f0aab15c8dfb1967e4e8a7d42aee";
+
+export const PANCAKESWAP = {
+  v2Factory: "0xca143ce32fe78f1f7019d7d551a6402fc5350c73",
+  v2Router: "0x10ed43c718714eb63d5aa57b78b54704e256024e",
+  v3Factory: "0x0bfbcf9fa4f9c56b0f40a671ad40e0805a091865",
+  v3Deployer: "0x41ff9aa7e16b8b1a8a8dc4f0efacd93d02d071c9",
+  v3Router: "0x1b81d678ffb9c0263b24a97847620c99d213eb14",
+  v3Quoter: "0xb048bbc1ee6b733fffcfb9e9cef7375518e25997",
+  v3PositionManager: "0x46a15b0b27311cedf172ab29e4f4766fbe7f4364",
+} as const;
+
+export const V2_FEE_BPS = 25n;
+/** In millionths. */
+export const V3_FEE_TIERS = [100, 500, 2500, 10000] as const;
+
+/** PancakeSwap's hop tokens. All have 18 decimals. */
+export const BSC_TOKENS = {
+  WBNB: "0xbb4cdb9cbd36b01bd1cbaebf2de08d9173bc095c",
+  USDT: "0x55d398326f99059ff775485246999027b3197955",
+  USDC: "0x8ac76a51cc950d9822d68b83fe1ad97b32cd580d",
+  USD1: "0x8d0d000ee44948fc98c9b98a4fa4921476f08b0d",
+  U: "0xce24439f2d9c6a2289f741120fe202248b666666",
+  CAKE: "0x0e09fabb73bd3ade0a17ecc321fd13a19e81ce82",
+  BTCB: "0x7130d2a12b9bcbfae4f2634d864a1ee1ce3ead9c",
+  ETH: "0x2170ed0880ac9a755fd29b2688956bd959f933f8",
+} as const;
