@@ -1,12 +1,12 @@
 import { ConfigError, messageOf } from "../../core/base/errors.ts";
 import { quoted } from "../../core/base/printable.ts";
 import { suggestion } from "../../core/base/spelling.ts";
-import { VERSION } from "../../core/base/version.ts";
 import type { Host } from "../runtime/host.ts";
 import { parseArguments } from "./arguments.ts";
 import { EXIT, type ExitCode, type Program } from "./command.ts";
-import { commandHelp, programHelp } from "./help.ts";
 import { print, say, writeStderr } from "./output.ts";
+
+const help = () => import("./help.ts");
 
 /** Runs a command line. It never throws: an error becomes a line on stderr and an exit code. */
 export async function runProgram(program: Program, host: Host): Promise<ExitCode> {
@@ -29,12 +29,13 @@ async function dispatch(program: Program, words: readonly string[], host: Host):
     return EXIT.ok;
   };
   if (name === "help") return dispatch(program, [...rest, "--help"], host);
-  if (words.includes("--version")) return show(`${program.name} ${VERSION}\n`);
+  if (words.includes("--version"))
+    return show(`${program.name} ${(await import("../../core/base/version.ts")).VERSION}\n`);
   const wantsHelp = words.includes("--help") || words.includes("-h");
   if (name === undefined || name.startsWith("-")) {
-    if (wantsHelp) return show(programHelp(program));
+    if (wantsHelp) return show((await help()).programHelp(program));
     if (program.bare) return program.bare.run(parseArguments(words, program.bare, host), host);
-    writeStderr(host, programHelp(program));
+    writeStderr(host, (await help()).programHelp(program));
     return EXIT.usage;
   }
   const entry = Object.hasOwn(program.commands, name) ? program.commands[name] : undefined;
@@ -46,6 +47,6 @@ async function dispatch(program: Program, words: readonly string[], host: Host):
     throw new ConfigError(`unknown command ${quoted(name)}${advice}`);
   }
   const { command } = await entry.load();
-  if (wantsHelp) return show(commandHelp(`${program.name} ${name}`, entry.summary, command));
+  if (wantsHelp) return show((await help()).commandHelp(`${program.name} ${name}`, entry.summary, command));
   return command.run(parseArguments(rest, command, host), host);
 }

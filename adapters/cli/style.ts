@@ -1,3 +1,4 @@
+import { printable } from "../../core/base/printable.ts";
 import type { Host } from "../runtime/host.ts";
 
 export type Style = Readonly<Record<"bold" | "dim" | "good" | "warn" | "bad", (text: string) => string>>;
@@ -22,4 +23,14 @@ export function columns(rows: readonly (readonly string[])[], indent = "  "): st
 function visibleLength(cell: string): number {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches our own colour codes
   return cell.replace(/\u001b\[\d+m/g, "").length;
+}
+
+/** A titled list, or no lines if there are no items. */
+export function listed(title: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [`${title}:`, ...items.map((item) => `  - ${printable(item)}`)];
+}
+
+/** Groups of lines with a blank line between them. Empty groups are left out. */
+export function paragraphs(groups: readonly (readonly string[])[]): string {
+  return `${groups.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
 }

@@ -17,7 +17,10 @@ export function nodeHost(listen: Host["listen"]): Host {
     write(stream, bytes) {
       for (let done = 0; done < bytes.length; ) done += whenReady(() => fs.writeSync(DESCRIPTORS[stream], bytes, done));
     },
-    isTerminal: (stream) => process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
+    // Loading node:tty takes longer than a check, so it is asked only about devices.
+    isTerminal: (stream) =>
+      fs.fstatSync(DESCRIPTORS[stream]).isCharacterDevice() &&
+      process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
     listen,
   };
 }

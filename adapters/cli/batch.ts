@@ -1,0 +1,93 @@
+import type { Instant } from "../../core/base/instant.ts";
+import { InputError } from "../../core/base/json/input-error.ts";
+import { LineSplitter } from "../../core/base/json/lines.ts";
+import { decodeUtf8 } from "../../core/base/utf8.ts";
+import { checkPacket } from "../../core/check/check.ts";
+import { explain } from "../../core/check/explain.ts";
+import { ONE_LINE } from "../../core/check/layout.ts";
+import type { CheckPolicy } from "../../core/check/limits.ts";
+import { inputErrorResult } from "../../core/check/result.ts";
+import { type Outcome, ResultWriter } from "../../core/check/writer.ts";
+import type { Host } from "../runtime/host.ts";
+import { EXIT, type ExitCode } from "./command.ts";
+import { readPieces } from "./input.ts";
+import { print, say } from "./output.ts";
+import { startProgress } from "./progress.ts";
+import { batchLines } from "./reports/check.ts";
+import { styleFor } from "./style.ts";
+
+interface BatchSettings {
+  readonly policy: CheckPolicy;
+  readonly clock: () => Instant;
+  readonly asText: boolean;
+}
+
+// Few enough to fit a pipe's buffer, in case a parent process never reads our stderr.
+const MAX_HINTS = 20;
+// Short bad lines have long results, so output is also written in the middle of a piece.
+const FLUSH_BYTES = 256 * 1024;
+
+/** Checks JSON Lines. Whatever one read brings is answered before the next, so it serves as a child process. */
+export function checkBatch(host: Host, path: string, { policy, clock, asText }: BatchSettings): ExitCode {
+  const writer = new ResultWriter(policy, ONE_LINE);
+  const progress = startProgress(host);
+  let now = clock();
+  let [checked, passed, hints, bytesRead] = [0, 0, 0, 0];
+  let isOpen = true;
+
+  const flush = () => {
+    if (writer.length === 0) return;
+    if (host.isTerminal("stdout")) progress.clear();
+    const results = writer.take();
+    isOpen &&= print(host, asText ? batchLines(results, styleFor(host)) : results);
+  };
+  const lines = new LineSplitter((line, lineNumber) => {
+    const outcome = writer.check(line, now, lineNumber);
+    checked++;
+    if (outcome === "research") passed++;
+    else if (outcome !== "blocked" && hints < MAX_HINTS) hint(line, lineNumber, outcome);
+    if (writer.length > FLUSH_BYTES) flush();
+  });
+  const hint = (line: Uint8Array, lineNumber: number, outcome: Outcome) => {
+    const found =
+      outcome === "malformed" ? explain(line, checkPacket(line, now, policy), now, policy.evidence).hints : [];
+    progress.clear();
+    for (const text of checked === 1 && isPartOfDocument(line) ? [NOT_LINES] : found) {
+      if (hints++ < MAX_HINTS) say(host, `hint: line ${lineNumber}: ${text}`);
+    }
+    if (hints >= MAX_HINTS) say(host, "hint: further hints are left out; every line still gets its result.");
+  };
+
+  try {
+    for (const { bytes, total } of readPieces(host, path)) {
+      now = clock();
+      lines.push(bytes);
+      flush();
+      if (!isOpen) break;
+      bytesRead += bytes.length;
+      if (total) progress.update(() => `Checked ${checked} packets (${Math.floor((bytesRead / total) * 100)}%)`);
+    }
+    now = clock();
+    if (isOpen) lines.end();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    writer.append(inputErrorResult(error.message, policy.version));
+    checked++;
+  } finally {
+    progress.clear();
+  }
+  flush();
+
+  if (asText && isOpen) print(host, `\n${checked} checked: ${passed} RESEARCH, ${checked - passed} ABSTAIN\n`);
+  if (checked === 0) say(host, "hint: the input has no packets.");
+  if (checked === 0 || passed < checked) return EXIT.refused;
+  // Lines that were never read did not pass.
+  return isOpen ? EXIT.ok : EXIT.unfinished;
+}
+
+const NOT_LINES =
+  "--batch wants one whole packet on each line, with no list around them and no commas between. `jq -c '.[]'` converts a list.";
+
+function isPartOfDocument(line: Uint8Array): boolean {
+  return /^\s*(\[|\{\s*$)/.test(decodeUtf8(line.subarray(0, 100)));
+}

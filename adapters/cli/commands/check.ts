@@ -1,0 +1,80 @@
+import type { Instant } from "../../../core/base/instant.ts";
+import { InputError } from "../../../core/base/json/input-error.ts";
+import { builtInPacket } from "../../../core/check/built-in.ts";
+import { checkPacket } from "../../../core/check/check.ts";
+import { formatResult } from "../../../core/check/format.ts";
+import { type CheckPolicy, DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
+import { type CheckResult, inputErrorResult } from "../../../core/check/result.ts";
+import { isValidityReason } from "../../../core/check/rules.ts";
+import { hostTime } from "../../runtime/clock.ts";
+import type { Host } from "../../runtime/host.ts";
+import type { Arguments } from "../arguments.ts";
+import { type Command, EXIT, type ExitCode } from "../command.ts";
+import { readInput, STDIN } from "../input.ts";
+import { FORMAT_OPTION, fixedTime, INPUT_OPTION, NOW_OPTION, wantsText } from "../options.ts";
+import { print } from "../output.ts";
+
+const options = {
+  input: INPUT_OPTION,
+  batch: { help: "read JSON Lines, and print one result a line" },
+  now: NOW_OPTION,
+  format: FORMAT_OPTION,
+};
+
+export const command: Command = {
+  options: { ...options, input: { ...INPUT_OPTION, required: true } },
+  notes: [
+    "Exits 0 on RESEARCH, 1 on any ABSTAIN, and 2 on wrong usage.",
+    "Example:\n  panda check --input packet.json --format text",
+  ],
+  run,
+};
+
+export const bare: Command = {
+  options,
+  notes: [
+    'With no command, Panda checks --input, or a built-in packet, and exits 0 even on ABSTAIN. In scripts, use "panda check".',
+  ],
+  async run(args, host) {
+    await run(args, host);
+    return EXIT.ok;
+  },
+};
+
+async function run(args: Arguments, host: Host): Promise<ExitCode> {
+  const fixed = fixedTime(args);
+  const policy = DEFAULT_CHECK_POLICY;
+  const clock = () => fixed ?? hostTime();
+  const path = args.get("input");
+  const asText = wantsText(args);
+  // What a passing packet does not need is loaded only when it is: starting up is most of one check's time.
+  if (args.has("batch"))
+    return (await import("../batch.ts")).checkBatch(host, path ?? STDIN, { policy, clock, asText });
+
+  const { input, now, result } = checkOne(host, path, clock, policy);
+  if (!asText) print(host, formatResult(result));
+  if (asText || result.blocked_reasons.some(isValidityReason)) {
+    const { printReport, printHints } = await import("../reports/check.ts");
+    (asText ? printReport : printHints)(host, input, result, now, policy);
+  }
+  return result.decision === "RESEARCH" ? EXIT.ok : EXIT.refused;
+}
+
+interface Checked {
+  readonly input: string | Uint8Array;
+  readonly now: Instant;
+  readonly result: CheckResult;
+}
+
+function checkOne(host: Host, path: string | undefined, clock: () => Instant, policy: CheckPolicy): Checked {
+  try {
+    const given = path === undefined ? undefined : readInput(host, path);
+    // The clock is read after the input, which may have been long in coming.
+    const now = clock();
+    const input = given ?? JSON.stringify(builtInPacket(now));
+    return { input, now, result: checkPacket(input, now, policy) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { input: "", now: clock(), result: inputErrorResult(error.message, policy.version) };
+  }
+}

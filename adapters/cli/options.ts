@@ -1,0 +1,23 @@
+// Options that mean the same in every command.
+import { type Instant, toInstant } from "../../core/base/instant.ts";
+import type { Arguments } from "./arguments.ts";
+import type { Option } from "./command.ts";
+import { STDIN } from "./input.ts";
+
+export const INPUT_OPTION: Option = {
+  value: "FILE",
+  implied: STDIN,
+  help: 'the file to read; "-" or no value reads stdin',
+};
+export const NOW_OPTION: Option = { value: "TIME", help: "a fixed clock, such as 2026-10-16T17:00:00Z" };
+export const FORMAT_OPTION: Option = { choices: ["json", "text"], help: "json (the default), or a report for people" };
+
+/** The clock that `--now` fixes, if it is given. */
+export function fixedTime(args: Arguments): Instant | undefined {
+  const now = args.get("now");
+  return now === undefined ? undefined : toInstant(now, "--now");
+}
+
+export function wantsText(args: Arguments): boolean {
+  return args.get("format") === "text";
+}

@@ -1,0 +1,11 @@
+import type { Instant } from "../../core/base/instant.ts";
+
+/**
+ * The host's time. Runtimes give whole milliseconds, so this is the end of the current one: evidence stamped to the
+ * microsecond a moment ago is then not from the future, and an age is never understated.
+ */
+export function hostTime(): Instant {
+  const millis = Date.now();
+  const seconds = Math.floor(millis / 1000);
+  return { seconds, micros: (millis - seconds * 1000) * 1000 + 999 };
+}

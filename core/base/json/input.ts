@@ -1,0 +1,62 @@
+import { decodeUtf8, utf8Encoder } from "../utf8.ts";
+import { Utf16Reader, utf16Order } from "../utf16.ts";
+import { InputError } from "./input-error.ts";
+
+export const MAX_INPUT_BYTES = 1024 * 1024;
+export const MAX_DEPTH = 1000;
+
+// One buffer serves every scan: scans are synchronous, and a buffer that never changes is what makes them fast.
+// UTF-16 can grow by half as UTF-8. A zero follows the input and no token holds one, so no loop tests for the end;
+// the slack after it lets a scan read whole words.
+export const bytes = new Uint8Array(MAX_INPUT_BYTES * 1.5 + 64);
+export const words = new DataView(bytes.buffer);
+const textRoom = bytes.subarray(0, MAX_INPUT_BYTES);
+
+export const loaded = {
+  length: 0,
+  /** The input itself, if it came as ASCII text: its offsets are then those of `bytes`, and slices are free. */
+  ascii: "",
+};
+
+/** Puts input in the buffer as UTF-8, without any byte-order mark. It stays there until the next call. */
+export function loadInput(input: string | Uint8Array): void {
+  if (input.length > MAX_INPUT_BYTES) throw tooLarge();
+  let length = input.length;
+  loaded.ascii = "";
+  if (typeof input === "string") {
+    const { read, written } = utf8Encoder.encodeInto(input, textRoom);
+    if (read < length) throw tooLarge();
+    if (written === length) loaded.ascii = input;
+    length = written;
+  } else {
+    bytes.set(input);
+  }
+  bytes[length] = 0;
+  if ((bytes[0] as number) >= 0xef) length = dropByteOrderMark(length);
+  loaded.length = length;
+}
+
+export function tooLarge(): InputError {
+  return new InputError(`the input is over the limit of 1 MiB (${MAX_INPUT_BYTES} bytes)`);
+}
+
+export function textBetween(start: number, end: number): string {
+  return loaded.ascii === "" ? decodeUtf8(bytes.subarray(start, end)) : loaded.ascii.slice(start, end);
+}
+
+function dropByteOrderMark(length: number): number {
+  const order = utf16Order(bytes);
+  let end = length;
+  if (order !== null) {
+    const reader = new Utf16Reader(order);
+    const converted = reader.toUtf8(bytes.subarray(0, length));
+    const remainder = reader.end();
+    bytes.set(converted);
+    bytes.set(remainder, converted.length);
+    end = converted.length + remainder.length;
+    bytes[end] = 0;
+  }
+  if (bytes[0] !== 0xef || bytes[1] !== 0xbb || bytes[2] !== 0xbf) return end;
+  bytes.copyWithin(0, 3, end + 1);
+  return end - 3;
+}

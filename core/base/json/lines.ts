@@ -1,0 +1,94 @@
+import { Utf16Reader, utf16Order } from "../utf16.ts";
+import { CARRIAGE_RETURN, LINE_FEED, SPACE, TAB } from "./ascii.ts";
+import { MAX_INPUT_BYTES } from "./input.ts";
+
+/** `line` is valid only during the call. An oversized line is cut, but is still over the limit of one input. */
+export type LineHandler = (line: Uint8Array, lineNumber: number) => void;
+
+// A full line, its carriage return, and one byte that shows it to be too long.
+const MAX_KEPT = MAX_INPUT_BYTES + 2;
+
+/** Splits JSON Lines, in UTF-8 or marked UTF-16, that arrive in pieces cut anywhere. Blank lines are skipped. */
+export class LineSplitter {
+  readonly #onLine: LineHandler;
+  #unfinished = new Uint8Array(1024);
+  #kept = 0;
+  /** Whether the unfinished line was handed over as oversized, so that the rest of it is dropped. */
+  #dropping = false;
+  #lineNumber = 1;
+  /** The input's first bytes, until there are two to tell the encoding by. */
+  #opening: number[] | undefined = [];
+  #utf16: Utf16Reader | undefined;
+
+  constructor(onLine: LineHandler) {
+    this.#onLine = onLine;
+  }
+
+  push(piece: Uint8Array): void {
+    let rest = piece;
+    if (this.#opening !== undefined) {
+      rest = piece.subarray(2 - this.#opening.length);
+      this.#opening.push(...piece.subarray(0, 2 - this.#opening.length));
+      if (this.#opening.length < 2) return;
+      this.#chooseEncoding(this.#opening);
+    }
+    this.#split(this.#utf16?.toUtf8(rest) ?? rest);
+  }
+
+  end(): void {
+    if (this.#opening !== undefined) this.#chooseEncoding(this.#opening);
+    if (this.#utf16 !== undefined) this.#split(this.#utf16.end());
+    this.#split(Uint8Array.of(LINE_FEED));
+  }
+
+  #chooseEncoding(opening: number[]): void {
+    const start = Uint8Array.from(opening);
+    const order = utf16Order(start);
+    this.#opening = undefined;
+    if (order === null) this.#split(start);
+    else this.#utf16 = new Utf16Reader(order);
+  }
+
+  #split(piece: Uint8Array): void {
+    let start = 0;
+    for (let end = piece.indexOf(LINE_FEED); end >= 0; end = piece.indexOf(LINE_FEED, start)) {
+      if (this.#kept === 0) {
+        this.#handOver(piece.subarray(start, Math.min(end, start + MAX_KEPT)));
+      } else {
+        this.#keep(piece.subarray(start, end));
+        if (!this.#dropping) this.#handOver(this.#unfinished.subarray(0, this.#kept));
+        this.#kept = 0;
+        this.#dropping = false;
+      }
+      this.#lineNumber++;
+      start = end + 1;
+    }
+    this.#keep(piece.subarray(start));
+  }
+
+  #keep(part: Uint8Array): void {
+    if (this.#dropping) return;
+    const length = Math.min(this.#kept + part.length, MAX_KEPT);
+    if (length > this.#unfinished.length) {
+      const larger = new Uint8Array(Math.min(length * 2, MAX_KEPT));
+      larger.set(this.#unfinished);
+      this.#unfinished = larger;
+    }
+    this.#unfinished.set(part.subarray(0, length - this.#kept), this.#kept);
+    this.#kept = length;
+    // An oversized line is answered now, because its end may never come.
+    this.#dropping = length === MAX_KEPT;
+    if (this.#dropping) this.#handOver(this.#unfinished);
+  }
+
+  #handOver(raw: Uint8Array): void {
+    const line = raw[raw.length - 1] === CARRIAGE_RETURN ? raw.subarray(0, -1) : raw;
+    if (line.length > MAX_INPUT_BYTES || !isBlank(line)) this.#onLine(line, this.#lineNumber);
+  }
+}
+
+function isBlank(line: Uint8Array): boolean {
+  let at = line[0] === 0xef && line[1] === 0xbb && line[2] === 0xbf ? 3 : 0;
+  while (at < line.length && (line[at] === SPACE || line[at] === TAB || line[at] === CARRIAGE_RETURN)) at++;
+  return at === line.length;
+}

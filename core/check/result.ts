@@ -1,0 +1,73 @@
+import { FIELDS } from "./fields.ts";
+
+export type Decision = "RESEARCH" | "ABSTAIN";
+
+export interface CheckResult {
+  /** `<chain>:<address>` as given. It is a label, and is set even when the address is invalid. */
+  token_key: string | null;
+  evidence_ids: string[];
+  policy_version: string;
+  /** RESEARCH exactly when `blocked_reasons` is empty. */
+  decision: Decision;
+  blocked_reasons: string[];
+  /** The share of the 18 fields that are present and not null. It is no score of trust. */
+  field_presence_coverage: number;
+  summary: string;
+  uncertainties: readonly string[];
+  invalidation: readonly string[];
+  execution_authorized: false;
+}
+
+export const NOT_AN_OBJECT = "Packet must be an object";
+export const INPUT_ERROR = "Input error: ";
+
+export const SUMMARIES: Readonly<Record<Decision, string>> = {
+  RESEARCH: "Prototype checks passed; continue research. No execution is authorized.",
+  ABSTAIN: "Missing, invalid or vetoed evidence blocks further action.",
+};
+
+export const UNCERTAINTIES = Object.freeze([
+  "Offline input is not independently verified.",
+  "Portfolio limits and live quote/intent validation are outside this prototype.",
+]);
+
+export const INVALIDATION = Object.freeze(["Evidence expires or changes", "Liquidity or permissions change"]);
+
+export function coverageOf(presentCount: number): number {
+  return Math.round((presentCount * 1000) / FIELDS.length) / 1000;
+}
+
+export function resultOf(
+  tokenKey: string | null,
+  ids: string[],
+  version: string,
+  reasons: string[],
+  coverage: number,
+): CheckResult {
+  const passed = reasons.length === 0;
+  return {
+    token_key: tokenKey,
+    evidence_ids: ids,
+    policy_version: version,
+    decision: passed ? "RESEARCH" : "ABSTAIN",
+    blocked_reasons: reasons,
+    field_presence_coverage: coverage,
+    summary: passed ? SUMMARIES.RESEARCH : SUMMARIES.ABSTAIN,
+    uncertainties: UNCERTAINTIES,
+    invalidation: INVALIDATION,
+    execution_authorized: false,
+  };
+}
+
+export function inputErrorResult(cause: string, version: string): CheckResult {
+  return resultOf(null, [], version, [INPUT_ERROR + cause], 0);
+}
+
+export function isInputError(result: CheckResult): boolean {
+  return result.blocked_reasons[0]?.startsWith(INPUT_ERROR) ?? false;
+}
+
+/** Whether there was an object to apply the rules to. */
+export function isAboutPacket(result: CheckResult): boolean {
+  return !isInputError(result) && result.blocked_reasons[0] !== NOT_AN_OBJECT;
+}

@@ -1,0 +1,3 @@
+import { RULES_WASM } from "./rules.gen.ts";
+
+export const compiled = new WebAssembly.Module(RULES_WASM);
