@@ -71,7 +71,8 @@ function firstMonday(year: number): number {
 
 /** Throws a ConfigError, naming `option`, if `time` is no time in the years 1 to 9999. */
 export function toInstant(time: Time, option = "now"): Instant {
-  const instant = typeof time === "string" ? parseInstant(time) : instantOfMillis(Number(time ?? Number.NaN));
+  const value = time instanceof Date ? time.getTime() : time;
+  const instant = typeof value === "number" ? instantOfMillis(value) : parseInstant(String(value));
   if (instant !== null && instant.seconds >= FIRST_SECOND && instant.seconds <= LAST_SECOND) return instant;
   throw new ConfigError(
     `${option} must be a timestamp with a zone, such as 2026-10-16T17:00:00Z, not ${quoted(String(time))}`,
