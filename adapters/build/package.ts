@@ -1,7 +1,8 @@
 // Builds dist/: the programs, the library with its declarations, the Worker, and notices for what is bundled.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { restoreConstants } from "./constants.ts";
 import { noticesFor } from "./notices.ts";
 import { buildPages } from "./pages.ts";
 
@@ -22,7 +23,10 @@ const shared = {
 const fullProgramApart: Plugin = {
   name: "full-program-apart",
   setup: (bundler) =>
-    bundler.onResolve({ filter: /\/(node|help|policy-file)\.ts$/ }, () => ({ path: "./node.js", external: true })),
+    bundler.onResolve({ filter: /\/(node|help|batch|policy-file)\.ts$/ }, () => ({
+      path: "./node.js",
+      external: true,
+    })),
 };
 
 for (const name of existsSync("dist") ? readdirSync("dist") : []) {
@@ -73,6 +77,11 @@ const builds = await Promise.all([
     minify: true,
   }),
 ]);
+for (const file of builds
+  .flatMap(({ metafile }) => Object.keys(metafile.outputs))
+  .filter((name) => name.endsWith(".js"))) {
+  writeFileSync(file, restoreConstants(readFileSync(file, "utf8")));
+}
 for (const file of ["panda.cjs", ...Object.keys(programs).map((name) => `${name}.js`)])
   chmodSync(`dist/${file}`, 0o755);
 writeFileSync("dist/NOTICES.txt", noticesFor(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));

@@ -4,7 +4,6 @@ import { LineSplitter } from "../../core/base/json/lines.ts";
 import { decodeUtf8 } from "../../core/base/utf8.ts";
 import { checkPacket } from "../../core/check/check.ts";
 import { explain } from "../../core/check/explain.ts";
-import { ONE_LINE } from "../../core/check/layout.ts";
 import type { CheckPolicy } from "../../core/check/limits.ts";
 import { inputErrorResult } from "../../core/check/result.ts";
 import { type Outcome, ResultWriter } from "../../core/check/writer.ts";
@@ -29,7 +28,7 @@ const FLUSH_BYTES = 256 * 1024;
 
 /** Checks JSON Lines. Whatever one read brings is answered before the next, so it serves as a child process. */
 export function checkBatch(host: Host, path: string, { policy, clock, asText }: BatchSettings): ExitCode {
-  const writer = new ResultWriter(policy, ONE_LINE);
+  const writer = new ResultWriter(policy, 0);
   const progress = startProgress(host);
   let now = clock();
   let [checked, passed, hints, bytesRead] = [0, 0, 0, 0];

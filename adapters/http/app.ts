@@ -4,7 +4,6 @@ import { toInstant } from "../../core/base/instant.ts";
 import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
 import { LineSplitter } from "../../core/base/json/lines.ts";
 import { formatResult } from "../../core/check/format.ts";
-import { INDENTED, ONE_LINE } from "../../core/check/layout.ts";
 import { DEFAULT_CHECK_POLICY as policy } from "../../core/check/limits.ts";
 import { inputErrorResult } from "../../core/check/result.ts";
 import { ResultWriter } from "../../core/check/writer.ts";
@@ -17,7 +16,7 @@ const JSON_TYPE = { "content-type": "application/json" };
 
 export function createApp(): Hono {
   const app = new Hono();
-  const writer = new ResultWriter(policy, INDENTED);
+  const writer = new ResultWriter(policy, 2);
   const timeOf = (now: string | undefined) => (now === undefined ? hostTime() : toInstant(now));
 
   app.post("/v1/check", async ({ req }) => {
@@ -28,7 +27,7 @@ export function createApp(): Hono {
   app.post("/v1/batch", async ({ req }) => {
     const body = await readBody(req.raw, { maxBytes: MAX_BATCH_BYTES, timeoutMs: BODY_TIMEOUT_MS });
     const now = timeOf(req.query("now"));
-    const results = new ResultWriter(policy, ONE_LINE);
+    const results = new ResultWriter(policy, 0);
     const lines = new LineSplitter((line, lineNumber) => results.check(line, now, lineNumber));
     lines.push(body);
     lines.end();

@@ -1,8 +1,8 @@
 import type { Time } from "../../core/base/instant.ts";
 import { checkPacket } from "../../core/check/check.ts";
 import { evaluatePacket } from "../../core/check/evaluate.ts";
-import { formatResult } from "../../core/check/format.ts";
 import { DEFAULT_CHECK_POLICY } from "../../core/check/limits.ts";
+import { formatFromPieces } from "../../core/check/pieces.ts";
 import type { CheckResult } from "../../core/check/result.ts";
 import { instantFor } from "./options.ts";
 
@@ -45,5 +45,5 @@ export function evaluate(packet: unknown, options?: CheckOptions): CheckResult {
  * @example process.stdout.write(format(check(text)));
  */
 export function format(result: CheckResult): string {
-  return formatResult(result);
+  return formatFromPieces(result);
 }

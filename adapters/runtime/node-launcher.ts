@@ -8,7 +8,7 @@ const host = nodeHost(() => Promise.reject(new Error("a check opens no port")));
 const [first = "check"] = host.args;
 const isCheck = first === "check" || first.startsWith("--");
 
-if (isCheck && !host.args.some((word) => /^(-h|--help|--policy)/.test(word))) {
+if (isCheck && !host.args.some((word) => /^(-h|--help|--batch|--policy)/.test(word))) {
   const commands = { check: { summary: "", load: async () => check } };
   void runProgram({ name: "panda", summary: "", bare: check.bare, commands }, host).then(process.exit);
 } else {

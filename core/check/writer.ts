@@ -5,12 +5,11 @@ import { loadInput, words } from "../base/json/input.ts";
 import { InputError } from "../base/json/input-error.ts";
 import { encodeUtf8, utf8Encoder } from "../base/utf8.ts";
 import { notAnObject, scannedResult } from "./check.ts";
-import { FIELDS } from "./fields.ts";
-import { formatResult } from "./format.ts";
+import { formatResult, type Indent } from "./format.ts";
 import { judge } from "./judge.ts";
-import { type Layout, printedCoverage, quote } from "./layout.ts";
 import type { CheckPolicy } from "./limits.ts";
-import { type CheckResult, coverageOf, inputErrorResult } from "./result.ts";
+import { cutPieces, type Pieces } from "./pieces.ts";
+import { type CheckResult, inputErrorResult } from "./result.ts";
 import { firstRule, isValidityReason, RULES } from "./rules.ts";
 import { scanned, scanPacket } from "./scan-packet.ts";
 import { plainIds } from "./values.ts";
@@ -30,16 +29,20 @@ const PIECES_ROOM = 8192;
  */
 export class ResultWriter {
   readonly #policy: CheckPolicy;
-  readonly #layout: Layout;
-  readonly #pieces: Pieces;
+  readonly #indent: Indent;
+  readonly #pieces: Pieces<Uint8Array>;
   #output = new Uint8Array(2 * PIECES_ROOM);
   #outputWords = new DataView(this.#output.buffer);
   #length = 0;
 
-  constructor(policy: CheckPolicy, layout: Layout) {
+  constructor(policy: CheckPolicy, indent: Indent) {
     this.#policy = policy;
-    this.#layout = layout;
-    this.#pieces = preparePieces(policy, layout);
+    this.#indent = indent;
+    const pieces = cutPieces(policy.version, indent, encodeUtf8);
+    this.#pieces = {
+      ...pieces,
+      opening: Uint8Array.of(...pieces.opening, ...encodeUtf8(`${policy.evidence.chain_id}:`)),
+    };
   }
 
   /** The number of bytes waiting to be taken. */
@@ -72,7 +75,7 @@ export class ResultWriter {
   }
 
   append(result: CheckResult): void {
-    const text = formatResult(result, this.#layout);
+    const text = formatResult(result, this.#indent);
     this.#reserve(text.length);
     this.#length += utf8Encoder.encodeInto(text, this.#output.subarray(this.#length)).written;
   }
@@ -125,27 +128,4 @@ export class ResultWriter {
     this.#output = larger;
     this.#outputWords = new DataView(larger.buffer);
   }
-}
-
-type Pieces = ReturnType<typeof preparePieces>;
-
-// One piece a reason, not one a combination: the input chooses the combinations, and could fill any cache of them.
-function preparePieces(policy: CheckPolicy, layout: Layout) {
-  const afterIds = `"${layout.closeList}${layout.beforeVersion}${quote(policy.version)}`;
-  const ending = (presentCount: number) => layout.beforeCoverage + printedCoverage(coverageOf(presentCount));
-  return {
-    opening: encodeUtf8(`${layout.beforeKey}"${policy.evidence.chain_id}:`),
-    beforeIds: encodeUtf8(`"${layout.beforeIds}${layout.openList}"`),
-    betweenIds: encodeUtf8(`"${layout.betweenItems}"`),
-    researchEnding: encodeUtf8(
-      `${afterIds}${layout.beforeReasons.RESEARCH}[]${ending(FIELDS.length)}${layout.ending.RESEARCH}`,
-    ),
-    firstReasons: RULES.map(({ reason }) =>
-      encodeUtf8(afterIds + layout.beforeReasons.ABSTAIN + layout.openList + quote(reason)),
-    ),
-    laterReasons: RULES.map(({ reason }) => encodeUtf8(layout.betweenItems + quote(reason))),
-    abstainEndings: Array.from({ length: FIELDS.length + 1 }, (_, presentCount) =>
-      encodeUtf8(layout.closeList + ending(presentCount) + layout.ending.ABSTAIN),
-    ),
-  };
 }

@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
+import { restoreConstants } from "../../adapters/build/constants.ts";
 import { check } from "../../adapters/library/checker.ts";
 import { fromRoot, scratchFolder } from "../support/paths.ts";
 import { BASE_ENV, BUN, commandLine, DENO, RUNTIMES } from "../support/runtimes.ts";
@@ -35,6 +36,7 @@ function inProcessRows() {
     format: "esm",
     outfile: script,
   });
+  writeFileSync(script, restoreConstants(readFileSync(script, "utf8")));
   const engines = { node: [process.execPath], deno: [DENO, "run"], bun: [BUN] };
   const names = ["parse", "bytes", "ajv", "string", "100 KiB", "1 MiB"];
   const nanos = {};

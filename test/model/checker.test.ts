@@ -5,7 +5,6 @@ import { parseInstant, toInstant } from "../../core/base/instant.ts";
 import { LineSplitter } from "../../core/base/json/lines.ts";
 import { JsonNumber, JsonObject, parseJson } from "../../core/base/json/tree.ts";
 import { explain } from "../../core/check/explain.ts";
-import { INDENTED, ONE_LINE } from "../../core/check/layout.ts";
 import { DEFAULT_CHECK_POLICY } from "../../core/check/limits.ts";
 import { isInputError } from "../../core/check/result.ts";
 import { ResultWriter } from "../../core/check/writer.ts";
@@ -19,8 +18,8 @@ const now = toInstant(NOW);
 const checked = (input) => check(input, { now: NOW });
 const packetText = members.map((packet) => written(Object.entries(packet)));
 const writers = {
-  2: new ResultWriter(DEFAULT_CHECK_POLICY, INDENTED),
-  0: new ResultWriter(DEFAULT_CHECK_POLICY, ONE_LINE),
+  2: new ResultWriter(DEFAULT_CHECK_POLICY, 2),
+  0: new ResultWriter(DEFAULT_CHECK_POLICY, 0),
 };
 
 function writtenResult(bytes, indent) {
@@ -50,7 +49,7 @@ describe("against the model", () => {
         expect(instant && BigInt(instant.seconds) * 1_000_000n + BigInt(instant.micros)).toBe(modelMicros(text));
         // With no age allowed, only the very same instant passes.
         const policy = { version: "exact", evidence: { ...DEFAULT_CHECK_POLICY.evidence, market_max_age_seconds: 0 } };
-        const writer = new ResultWriter(policy, ONE_LINE);
+        const writer = new ResultWriter(policy, 0);
         writer.check(Buffer.from(JSON.stringify({ market_observed_at: text })), instant ?? now);
         const reasons = JSON.parse(Buffer.from(writer.take()).toString()).blocked_reasons;
         expect(reasons.filter((reason) => reason.includes("market"))).toEqual(

@@ -37,8 +37,8 @@ import {
  * `present` has a bit for each field that this packet gave a value.
  */
 export function decide(present: i32): i32 {
-  for (let field = 0; field <= SECURITY_TIME; field++) {
-    if (!((present >> field) & 1)) store<f64>(field << 3, f64.NaN);
+  for (let absent = ~present & ((2 << SECURITY_TIME) - 1); absent !== 0; absent &= absent - 1) {
+    store<f64>(ctz<i32>(absent) << 3, f64.NaN);
   }
   const numbers = invalidNumbers();
   return (

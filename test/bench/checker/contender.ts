@@ -2,7 +2,6 @@
 import process from "node:process";
 import { check, format } from "../../../adapters/library/checker.ts";
 import { toInstant } from "../../../core/base/instant.ts";
-import { INDENTED } from "../../../core/check/layout.ts";
 import { DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
 import { ResultWriter } from "../../../core/check/writer.ts";
 import { checkWithAjv } from "./ajv-rival.ts";
@@ -12,7 +11,7 @@ const encoded = variedPackets(1000).map((text) => new TextEncoder().encode(text)
 // Decoded afresh, so that every contender gets flat strings, as from a file.
 const texts = encoded.map((bytes) => new TextDecoder().decode(bytes));
 const [now, nowMs, options] = [toInstant(NOW), Date.parse(NOW), { now: NOW }];
-const writer = new ResultWriter(DEFAULT_CHECK_POLICY, INDENTED);
+const writer = new ResultWriter(DEFAULT_CHECK_POLICY, 2);
 
 const passes = (checker) => texts.filter((text) => checker(text).includes('"RESEARCH"')).length;
 const writeBytes = (bytes) => {
