@@ -1,13 +1,14 @@
 import { CHAIN_ID, FINALIZED, LIQUIDITY, TOKEN_ADDRESS, TOP_TEN } from "../../wasm/layout.ts";
-import { BACKSLASH, CLOSE_BRACE, COMMA, OPEN_BRACE, QUOTE } from "../base/json/ascii.ts";
+import { BACKSLASH, CLOSE_BRACE, COLON, COMMA, OPEN_BRACE, QUOTE, SPACE } from "../base/json/ascii.ts";
 import { repeatedKey, syntaxError } from "../base/json/diagnose.ts";
-import { bytes } from "../base/json/input.ts";
+import { bytes, words } from "../base/json/input.ts";
 import { expectEnd, skipColon, skipPlain, skipSpace, skipString, skipValue, stringBetween } from "../base/json/scan.ts";
 import { FIELDS, type Field } from "./fields.ts";
 import { keyLength, matchKey } from "./keys.ts";
 import { readAddress, readChain, readFlag, readIds, readNumber, readTime } from "./values.ts";
 
 const LOWER_N = 0x6e;
+const COMMA_QUOTE = COMMA | (QUOTE << 8);
 
 /** The last packet scanned. No object is built: values go to the WASM module's slots, and their places here. */
 export const scanned = {
@@ -40,7 +41,8 @@ export function scanPacket(): boolean {
       at = skipString(keyStart);
       field = escapedField(keyStart, at);
     }
-    at = skipColon(at);
+    // Most packets have no space to skip, and testing for that first is measurably faster.
+    at = bytes[at] === COLON && (bytes[at + 1] as number) > SPACE ? at + 1 : skipColon(at);
     if (field < 0) {
       at = skipValue(at, 1);
     } else {
@@ -53,6 +55,10 @@ export function scanPacket(): boolean {
       starts[field] = at;
       at = readField(field, at);
       ends[field] = at;
+    }
+    if (words.getUint16(at, true) === COMMA_QUOTE) {
+      at++;
+      continue;
     }
     at = skipSpace(at);
     more = bytes[at] === COMMA;

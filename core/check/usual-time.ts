@@ -7,6 +7,9 @@ import { isDigit } from "../base/json/scan.ts";
 
 const UPPER_Z = 0x5a;
 
+/** Fresh evidence is nearly all from one day, so the calendar is consulted only when the date's digits change. */
+const lastDate = { year: -1, date: -1, seconds: Number.NaN };
+
 /**
  * Reads `2026-10-16T17:00:00`, an optional fraction, `Z` or `+00:00`, and the closing quote, into the field's slots.
  * Returns the offset after the quote, or 0 for any other spelling.
@@ -45,9 +48,15 @@ export function readUsualTime(field: number, start: number): number {
   } else if (sign !== UPPER_Z) return 0;
   if (bytes[at] !== QUOTE) return 0;
 
-  const days = calendarDays(twoDigits(year) * 100 + twoDigits(year >> 16), twoDigits(month >> 8), twoDigits(day));
+  const date = (month << 8) | (day & 0xffff);
+  if (year !== lastDate.year || date !== lastDate.date) {
+    const days = calendarDays(twoDigits(year) * 100 + twoDigits(year >> 16), twoDigits(month >> 8), twoDigits(day));
+    lastDate.year = year;
+    lastDate.date = date;
+    lastDate.seconds = days * 86_400;
+  }
   const time = clockSeconds((day >> 24) * 10 + (minute & 0xff), twoDigits(minute >> 16), twoDigits(second >> 8));
-  slots[field] = days * 86_400 + time + (sign === MINUS ? offset : -offset);
+  slots[field] = lastDate.seconds + time + (sign === MINUS ? offset : -offset);
   slots[field + MICROS] = micros;
   return at + 1;
 }

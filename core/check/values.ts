@@ -33,9 +33,11 @@ import { readUsualTime } from "./usual-time.ts";
 
 const MAX_PLAIN_IDS = 64;
 const ADDRESS_OPENING = 0x783022; // "0x with its quote
-// A double holds 15 digits and these powers exactly, so one division rounds as `Number` would.
-const EXACT_DIGITS = 15;
-const POWERS_OF_TEN = Float64Array.from({ length: EXACT_DIGITS + 1 }, (_, exponent) => Number(`1e${exponent}`));
+// Each part fits 32 bits, and a double holds all 15 digits exactly, so one division rounds as `Number` would.
+const MAX_WHOLE_DIGITS = 9;
+const MAX_PLACES = 6;
+/** By the length of the fraction with its point. */
+const SCALES = Float64Array.of(1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6);
 // Python's idea of white space, which is not JavaScript's.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: some of it is control characters
 const BLANK = /^[\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*$/;
@@ -61,18 +63,21 @@ export function readFlag(field: number, start: number): number {
 
 export function readNumber(field: number, start: number): number {
   let at = start;
-  let digits = 0;
-  let byte = bytes[at] as number;
-  for (; isDigit(byte); byte = bytes[++at] as number) digits = digits * 10 + (byte - ZERO);
+  let whole = 0;
+  let digit = (bytes[at] as number) - ZERO;
+  for (; digit >>> 0 < 10; digit = (bytes[++at] as number) - ZERO) whole = (Math.imul(whole, 10) + digit) | 0;
   const point = at;
-  if (point === start || (point > start + 1 && bytes[start] === ZERO)) return readUnusualNumber(field, start);
-  if (byte === DOT) {
-    for (byte = bytes[++at] as number; isDigit(byte); byte = bytes[++at] as number)
-      digits = digits * 10 + (byte - ZERO);
+  let fraction = 0;
+  if (digit === DOT - ZERO) {
+    digit = (bytes[++at] as number) - ZERO;
+    for (; digit >>> 0 < 10; digit = (bytes[++at] as number) - ZERO) fraction = (Math.imul(fraction, 10) + digit) | 0;
   }
-  if (at === point + 1 || at - start > EXACT_DIGITS || (byte | 0x20) === LOWER_E)
-    return readUnusualNumber(field, start);
-  slots[field] = at === point ? digits : digits / (POWERS_OF_TEN[at - point - 1] as number);
+  const places = at - point - 1;
+  const isShort = point - start <= MAX_WHOLE_DIGITS && places <= MAX_PLACES;
+  const isWellFormed = point > start && places !== 0 && (bytes[start] !== ZERO || point === start + 1);
+  if (!isShort || !isWellFormed || ((digit + ZERO) | 0x20) === LOWER_E) return readUnusualNumber(field, start);
+  const scale = SCALES[at - point] as number;
+  slots[field] = (whole * scale + fraction) / scale;
   return at;
 }
 

@@ -1,0 +1,85 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { build } from "esbuild";
+import { beforeAll, expect, test } from "vitest";
+import { fromRoot, ROOT } from "../support/paths.ts";
+
+const sourcesIn = (folder) =>
+  readdirSync(fromRoot(folder), { recursive: true }).flatMap((file) =>
+    file.endsWith(".ts") ? `${folder}/${file}` : [],
+  );
+const codeOf = (file) => readFileSync(fromRoot(file), "utf8").replace(/\/\*[\s\S]*?\*\/|(?<=^|\s)\/\/.*/g, "");
+const areaOf = (file) =>
+  /^(?:core|adapters)\/(research|settle|hive|signer)\//.exec(file)?.[1]?.replace("signer", "settle");
+
+/** Every import in the source, as `{ from, to, kind }`. A package's `to` is its name. */
+let imports;
+
+beforeAll(async () => {
+  const { metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: ["panda.ts", ...sourcesIn("core"), ...sourcesIn("adapters")],
+    outdir: "unused",
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    metafile: true,
+    write: false,
+  });
+  imports = Object.entries(metafile.inputs).flatMap(([from, input]) =>
+    input.imports.map(({ path, kind }) => ({ from, to: path, kind })),
+  );
+});
+
+const matching = (isWrong) => imports.filter(isWrong).map(({ from, to }) => `${from} -> ${to}`);
+
+function loadedWith(entry) {
+  const files = new Set([entry]);
+  for (const file of files) {
+    for (const { from, to, kind } of imports) if (from === file && kind === "import-statement") files.add(to);
+  }
+  return [...files];
+}
+
+test("core imports only core, the WASM module and pure packages", () => {
+  const allowed = /^(core\/|wasm\/|@noble\/|zod|viem|csv-parse\/|@shazow\/whatsabi)/;
+  expect(matching(({ from, to }) => from.startsWith("core/") && !allowed.test(to))).toEqual([]);
+});
+
+test("core touches no clock, randomness or host API", () => {
+  const impure =
+    /\b(Date\.now|new Date\(\)|performance\.|Math\.random|crypto\.|process\.|Deno\.|Bun\.|fetch\(|setTimeout|console\.|globalThis|await )/;
+  expect(sourcesIn("core").filter((file) => impure.test(codeOf(file)))).toEqual([]);
+});
+
+test("only adapters/runtime uses a runtime's own API", () => {
+  const files = sourcesIn("adapters").filter(
+    (file) => !file.startsWith("adapters/runtime/") && !file.endsWith(".gen.ts"),
+  );
+  expect(files.filter((file) => /\b(Deno|Bun)\.\w/.test(codeOf(file)))).toEqual([]);
+});
+
+test("research, settlement and the hive do not import one another", () => {
+  // Minting is the signer's side of the hive's ledger.
+  const isMint = (file) => /^adapters\/signer\/(mint\/|commands\/mint\.ts)/.test(file);
+  const crosses = ({ from, to }) => areaOf(from) && areaOf(to) && areaOf(from) !== areaOf(to);
+  expect(matching((edge) => crosses(edge) && !(isMint(edge.from) && areaOf(edge.to) === "hive"))).toEqual([]);
+});
+
+test("nothing outside the signer imports it", () => {
+  expect(matching(({ from, to }) => to.startsWith("adapters/signer/") && !from.startsWith("adapters/signer/"))).toEqual(
+    [],
+  );
+});
+
+test.each(["panda.ts", "adapters/library/checker.ts"])("the plain check loads no package, from %s", (entry) => {
+  const loaded = loadedWith(entry);
+  expect(loaded).toContain("core/check/scan-packet.ts");
+  expect(loaded.filter((file) => !/^(panda\.ts|core\/|adapters\/|wasm\/)/.test(file))).toEqual([]);
+});
+
+test("no import runs in a circle", () => {
+  const statements = imports.filter(({ kind, to }) => kind === "import-statement" && to.endsWith(".ts"));
+  const reach = new Map([...new Set(statements.map(({ to }) => to))].map((file) => [file, loadedWith(file)]));
+  expect(statements.filter(({ from, to }) => reach.get(to).includes(from))).toEqual([]);
+});
