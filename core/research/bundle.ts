@@ -1,0 +1,87 @@
+// A saved run: every request, raw reply and time. It holds no base URL and no key.
+import { isPlainObject } from "../base/canonical.ts";
+import { ConfigError } from "../base/errors.ts";
+import { parseInstant } from "../base/instant.ts";
+import { printable } from "../base/printable.ts";
+import { decodeUtf8 } from "../base/utf8.ts";
+import { Utf16Reader, utf16Order } from "../base/utf16.ts";
+import { SOURCE_NAMES, type Source } from "./names.ts";
+import type { ResearchRequest } from "./request.ts";
+
+export const BUNDLE_FORMAT = "panda-research-bundle";
+export const BUNDLE_VERSION = 1;
+export const MAX_BUNDLE_BYTES = 64 * 2 ** 20;
+
+/** What came of a request, after any retry. `time` is null for a supplied reply whose time was not given. */
+export type Outcome =
+  | { readonly time: string | null; readonly status: number; readonly body: string }
+  | { readonly time: string | null; readonly failure: string; readonly retryable: boolean };
+
+/** `request` is the JSON-RPC batch for the node, and the path and query for a provider. */
+export type Exchange = { readonly source: Source; readonly request: string } & Outcome;
+
+export interface Bundle {
+  readonly format: typeof BUNDLE_FORMAT;
+  readonly version: typeof BUNDLE_VERSION;
+  readonly request: ResearchRequest;
+  /** The clock at which the packet was checked. */
+  readonly now: string;
+  /** The sources that were on, and those among them whose reply the caller gave. */
+  readonly enabled: readonly Source[];
+  readonly supplied: readonly Source[];
+  readonly exchanges: readonly Exchange[];
+}
+
+/** Throws a ConfigError that names what is wrong. */
+export function parseBundle(input: string | Uint8Array): Bundle {
+  if (input.length > MAX_BUNDLE_BYTES) throw new ConfigError("the bundle is over the limit of 64 MiB");
+  let bundle: unknown;
+  try {
+    bundle = JSON.parse(textOf(input));
+  } catch (error) {
+    throw new ConfigError("the bundle is cut short or not JSON", { cause: error });
+  }
+  if (!isPlainObject(bundle) || bundle.format !== BUNDLE_FORMAT) {
+    throw new ConfigError("this is not a research bundle; make one with --save");
+  }
+  if (bundle.version !== BUNDLE_VERSION) {
+    const version = printable(String(JSON.stringify(bundle.version)), 20);
+    throw new ConfigError(`the bundle has version ${version}, and this Panda reads version ${BUNDLE_VERSION}`);
+  }
+  const isSourceList = (list: unknown) => Array.isArray(list) && list.every(isSource);
+  const exchanges = Array.isArray(bundle.exchanges) ? bundle.exchanges : undefined;
+  const checks = {
+    request: isPlainObject(bundle.request),
+    now: isTime(bundle.now),
+    enabled: isSourceList(bundle.enabled),
+    supplied: isSourceList(bundle.supplied),
+    exchanges: exchanges !== undefined,
+    [`exchanges[${exchanges?.findIndex((exchange) => !isExchange(exchange))}]`]: exchanges?.every(isExchange),
+  };
+  const [invalid] = Object.entries(checks).find(([, holds]) => !holds) ?? [];
+  if (invalid !== undefined) throw new ConfigError(`the bundle's ${invalid} is missing or invalid`);
+  return bundle as unknown as Bundle;
+}
+
+/** Windows tools add a byte-order mark, or save as UTF-16. */
+function textOf(input: string | Uint8Array): string {
+  const order = typeof input === "string" ? null : utf16Order(input);
+  const text = typeof input === "string" ? input : decodeUtf8(order ? new Utf16Reader(order).toUtf8(input) : input);
+  return text.replace(/^\ufeff/, "");
+}
+
+function isSource(value: unknown): boolean {
+  return SOURCE_NAMES.includes(value as Source);
+}
+
+function isTime(value: unknown): boolean {
+  return typeof value === "string" && parseInstant(value) !== null;
+}
+
+function isExchange(value: unknown): boolean {
+  if (!isPlainObject(value) || !isSource(value.source) || typeof value.request !== "string") return false;
+  if (value.time !== null && !isTime(value.time)) return false;
+  return "failure" in value
+    ? typeof value.failure === "string" && typeof value.retryable === "boolean"
+    : Number.isInteger(value.status) && typeof value.body === "string";
+}

@@ -1,0 +1,105 @@
+// What a contract's bytecode shows. Finding a function is evidence; finding none proves nothing.
+import { BytecodeIter, selectorsFromBytecode } from "@shazow/whatsabi";
+import { type Hex, toFunctionSelector } from "viem";
+import type { Address } from "../../base/address.ts";
+import type { Power } from "../names.ts";
+
+/** `roles` marks control that does not end with ownership. */
+export type Capability = Power | "roles";
+
+const each = (names: string, parameters: string) =>
+  names.split(" ").flatMap((name) => parameters.split(" ").map((list) => `${name}(${list})`));
+
+const SIGNATURES: Partial<Record<Capability, string[]>> = {
+  is_mintable: [
+    ...each("mint mintTo mintTokens issue", "uint256 address,uint256"),
+    ...each("mint", "uint256,address address,uint256,bytes"),
+  ],
+  transfer_pausable: [
+    ...each("pause pauseTrading disableTrading", ""),
+    ...each("setPaused setPause setTradingEnabled setTradingStatus setTrading", "bool"),
+  ],
+  is_blacklisted: [
+    ...each("blacklist blackList addBlacklist addBlackList addToBlacklist addToBlackList", "address address,bool"),
+    ...each("setBlacklist setBlackList setBlacklisted blacklistAddress updateBlacklist", "address address,bool"),
+    ...each("freeze freezeAccount addBot setBot blockAccount", "address address,bool"),
+    ...each("addBots setBots blockBots setBlacklist manage_blacklist", "address[] address[],bool"),
+    ...each("isBlacklisted isBlackListed _isBlacklisted blacklisted", "address"),
+  ],
+  slippage_modifiable: [
+    ...each("setTax setFee setBuyTax setSellTax setBuyFee setSellFee setTaxFee setTaxFeePercent setTaxRate", "uint256"),
+    ...each("setTax setTaxes setFee setFees updateFees updateTaxes updateBuyFees updateSellFees", "uint256,uint256"),
+    ...each("setFees updateBuyFees updateSellFees setBuyFees setSellFees", "uint256,uint256,uint256"),
+  ],
+  anti_whale_modifiable: each(
+    "setMaxTx setMaxTxAmount setMaxTxPercent setMaxWallet setMaxWalletSize updateMaxTxnAmount updateMaxWalletAmount",
+    "uint256",
+  ),
+  owner_change_balance: each("setBalance", "address,uint256"),
+  is_proxy: ["upgradeTo(address)", "upgradeToAndCall(address,bytes)"],
+  roles: [
+    ...each("hasRole grantRole", "bytes32,address"),
+    ...each("MINTER_ROLE minter operator admin", ""),
+    ...each("isMinter minters addMinter isOperator operators addOperator transferOperator", "address"),
+    ...each("setMinter setOperator", "address address,bool"),
+    ...each("authorize isAuthorized wards rely", "address"),
+  ],
+};
+
+const TRANSFER = "0xa9059cbb";
+const DELEGATECALL = 0xf4;
+/** EIP-1167: a fixed forwarder, which nobody can upgrade. */
+const CLONE = /^0x363d3d373d3d3d363d73([0-9a-f]{40})5af43d82803e903d91602b57fd5bf3/;
+
+export interface CodeFacts {
+  readonly functions: readonly { readonly capability: Capability; readonly signature: string }[];
+  /** Whether it can run another contract's code as its own. */
+  readonly delegates: boolean;
+  /** Whether it has a `transfer` function of its own. */
+  readonly transfers: boolean;
+  readonly cloneOf: Address | null;
+}
+
+let bySelector: Map<string, CodeFacts["functions"][number]> | undefined;
+
+export function readCode(code: Hex): CodeFacts {
+  bySelector ??= new Map(
+    Object.entries(SIGNATURES).flatMap(([capability, signatures]) =>
+      signatures.map((signature) => [
+        toFunctionSelector(signature),
+        { capability: capability as Capability, signature },
+      ]),
+    ),
+  );
+  const selectors = selectorsOf(code);
+  const clone = CLONE.exec(code)?.[1];
+  return {
+    functions: selectors.flatMap((selector) => bySelector?.get(selector) ?? []),
+    delegates: hasDelegateCall(code),
+    transfers: selectors.includes(TRANSFER),
+    cloneOf: clone === undefined ? null : `0x${clone}`,
+  };
+}
+
+/** An account that delegates under EIP-7702 has code, and is a wallet all the same. */
+export function isWallet(code: Hex): boolean {
+  return code === "0x" || code.startsWith("0xef0100");
+}
+
+function selectorsOf(code: Hex): string[] {
+  try {
+    return selectorsFromBytecode(code);
+  } catch {
+    // Code that no compiler made may defeat the disassembler, which is the same as finding nothing.
+    return [];
+  }
+}
+
+function hasDelegateCall(code: Hex): boolean {
+  // The compiler's metadata ends with its own length, and its hash would read as instructions.
+  const metadataDigits = (Number.parseInt(code.slice(-4), 16) + 2) * 2;
+  const hasMetadata = metadataDigits < 256 && /^a[1-5]6/.test(code.slice(-metadataDigits));
+  const instructions = new BytecodeIter(hasMetadata ? code.slice(0, -metadataDigits) : code);
+  while (instructions.hasMore()) if (instructions.next() === DELEGATECALL) return true;
+  return false;
+}

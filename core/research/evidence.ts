@@ -1,0 +1,121 @@
+// Everything that one run read, decoded. The fields are a pure function of this and the policy.
+import type { Address } from "../base/address.ts";
+import type { Instant } from "../base/instant.ts";
+import type { CodeFacts } from "./chain/code.ts";
+import type { Pool } from "./chain/pools.ts";
+import type { FeedRound } from "./chain/prices.ts";
+import type { SellTest } from "./chain/sell-test.ts";
+import type { Source } from "./names.ts";
+import type { GoPlusRecord } from "./providers/goplus.ts";
+import type { HoneypotRecord } from "./providers/honeypot-is.ts";
+import type { Verification } from "./providers/verifiers.ts";
+import type { Ratio } from "./ratio.ts";
+import type { Gap, Reading } from "./reading.ts";
+import type { Question } from "./request.ts";
+
+export interface Block {
+  readonly number: number;
+  readonly hash: `0x${string}`;
+  readonly seconds: number;
+  readonly finalized: boolean;
+  /** What a real transaction would pay, in wei. */
+  readonly gasPrice: bigint;
+}
+
+export interface Identity {
+  readonly name: string | null;
+  readonly symbol: string | null;
+  readonly decimals: number;
+  readonly supply: bigint;
+}
+
+export interface Contract {
+  /** Found in the token's code or its implementation's. */
+  readonly functions: CodeFacts["functions"];
+  /** What `owner()` returns. */
+  readonly owner: Address | null;
+  /** What BEP-20's `getOwner()` returns. */
+  readonly bep20Owner: Address | null;
+  /** Whether a stranger's call to `mint` raised the supply. */
+  readonly openMint: boolean;
+  /** Whether its code can be replaced; null when the code does not settle that. */
+  readonly proxy: boolean | null;
+  /** The contract whose code it runs, for a proxy or a clone. */
+  readonly implementation: Address | null;
+}
+
+export interface Market {
+  /** Every factory pool of the token against a trusted token, empty ones too. */
+  readonly poolAddresses: readonly Address[];
+  /** Pools between trusted tokens. */
+  readonly links: readonly Pool[];
+  readonly feed: FeedRound | null;
+  readonly bnbUsd: Reading<Ratio>;
+  /** USD for one base unit. */
+  readonly prices: ReadonlyMap<Address, Ratio>;
+  readonly best: Reading<Venue>;
+}
+
+/** The one pool that serves for liquidity, impact and the sell test. */
+export interface Venue {
+  readonly pool: Pool;
+  readonly quoteUsd: Ratio;
+  readonly liquidityUsd: Ratio;
+}
+
+export interface Quote {
+  readonly amountIn: bigint;
+  /** At the spot price, after the pools' fees. */
+  readonly spotOut: bigint;
+  readonly quotedOut: bigint;
+}
+
+export interface OrderQuotes {
+  readonly buy: Quote & { readonly impact: Ratio };
+  readonly sell: Quote & { readonly impact: Ratio };
+}
+
+export interface Ledger {
+  readonly supply: bigint;
+  readonly balances: ReadonlyMap<Address, bigint>;
+}
+
+export interface Verifications {
+  readonly sourcify?: Reading<Verification>;
+  readonly etherscan?: Reading<Verification>;
+}
+
+/** A source that was asked. */
+export interface Consulted {
+  readonly source: Source;
+  /** Whether the caller gave the reply. */
+  readonly supplied: boolean;
+  /** When its first reply came; null if the caller did not say. */
+  readonly time: Instant | null;
+  /** Of its replies in order; null if none came. */
+  readonly replySha256: string | null;
+}
+
+/** An optional member is absent when its source is off or the tool did not need it. */
+export interface Evidence extends Verifications {
+  readonly question: Question;
+  readonly now: Instant;
+  readonly offline: boolean;
+  readonly consulted: readonly Consulted[];
+  readonly block: Reading<Block>;
+  readonly identity: Reading<Identity>;
+  /** Set when the address turned out to be no token. */
+  readonly notAToken?: Gap;
+  readonly contract: Reading<Contract>;
+  readonly market: Reading<Market>;
+  /** The worth of the swap's `amount_in`, when a swap was given. */
+  readonly swapUsd?: Reading<Ratio>;
+  readonly swapQuote?: Reading<Quote>;
+  readonly quotes: Reading<OrderQuotes>;
+  readonly sellTest: Reading<SellTest>;
+  readonly holdings: Reading<Ledger>;
+  readonly lpHoldings: Reading<Ledger>;
+  readonly goplus: Reading<GoPlusRecord>;
+  readonly honeypot?: Reading<HoneypotRecord>;
+  readonly implementation?: Verifications;
+}

@@ -1,0 +1,161 @@
+import { type Address, sameAddress } from "../../base/address.ts";
+import { powerOfTen } from "../../base/decimal.ts";
+import type { ResearchPolicy } from "../../policy/research.ts";
+import { derivedPools } from "../chain/derived-pools.ts";
+import type { Evidence } from "../evidence.ts";
+import { field, from } from "../field.ts";
+import type { GoPlusRecord, HolderRow } from "../providers/goplus.ts";
+import {
+  exceeds,
+  greater,
+  lesser,
+  minus,
+  ONE,
+  over,
+  plus,
+  type Ratio,
+  ratio,
+  toNumber,
+  toPercent,
+  ZERO,
+} from "../ratio.ts";
+import { Gap, known, type Reading } from "../reading.ts";
+import { BURN_ADDRESSES, burnedIn, longLocked } from "./locks.ts";
+
+const TOP = 10;
+const MIN_FLOAT_OF_UNBURNED = ratio(1n, 100n);
+const MIN_FLOAT_OF_SUPPLY = ratio(1n, 10_000n);
+
+/** Shares are of the total supply. */
+interface Holding {
+  readonly row: HolderRow;
+  readonly share: Ratio;
+  readonly locked: Ratio;
+}
+
+interface Distribution {
+  readonly holdings: readonly Holding[];
+  readonly burned: Ratio;
+  readonly pools: readonly Address[];
+}
+
+interface ClassedHolding extends Holding {
+  readonly class: string;
+  readonly counted: Ratio;
+}
+
+const sum = (shares: readonly Ratio[]) => shares.reduce(plus, ZERO);
+
+/** GoPlus's rows with the chain's balances, or offline with GoPlus's own shares. */
+export function distributionOf(evidence: Evidence): Reading<Distribution> {
+  const { goplus, identity, market, holdings: ledger } = evidence;
+  if (goplus instanceof Gap) return goplus;
+  const rows = goplus.holders;
+  if (rows instanceof Gap) return rows;
+  if (evidence.offline) return reportedDistribution(goplus, rows, evidence);
+  if (identity instanceof Gap) return identity;
+  if (market instanceof Gap) return market;
+  if (ledger instanceof Gap) return ledger;
+  const wholeSupply = ratio(ledger.supply, powerOfTen(identity.decimals));
+  const holdings = rows.map((row) => ({
+    row,
+    share: ratio(ledger.balances.get(row.address) ?? 0n, ledger.supply),
+    locked: over(longLocked(row, evidence), wholeSupply),
+  }));
+  return { holdings, burned: ratio(burnedIn(ledger), ledger.supply), pools: market.poolAddresses };
+}
+
+function reportedDistribution({ supply }: GoPlusRecord, rows: readonly HolderRow[], evidence: Evidence): Distribution {
+  const lockedOf = (row: HolderRow) => (supply && supply.n > 0n ? over(longLocked(row, evidence), supply) : ZERO);
+  return {
+    holdings: rows.map((row) => ({ row, share: row.share, locked: lockedOf(row) })),
+    burned: sum(rows.filter((row) => BURN_ADDRESSES.includes(row.address)).map((row) => row.share)),
+    pools: derivedPools(evidence.question.token),
+  };
+}
+
+function classify(holding: Holding, pools: readonly Address[], token: Address, policy: ResearchPolicy): ClassedHolding {
+  const { row, share, locked } = holding;
+  const named = policy.holders.find(
+    (holder) => sameAddress(holder.address, row.address) && sameAddress(holder.token_address ?? token, token),
+  );
+  const leftOutAs = BURN_ADDRESSES.includes(row.address)
+    ? "burned"
+    : pools.includes(row.address)
+      ? "pool"
+      : named?.class;
+  if (leftOutAs !== undefined) return { ...holding, class: leftOutAs, counted: ZERO };
+  if (locked.n === 0n) return { ...holding, class: "holder", counted: share };
+  const counted = minus(share, lesser(locked, share));
+  return { ...holding, class: counted.n === 0n ? "locked" : "partly_locked", counted };
+}
+
+/** The share that stands in for each row left out of a full list: no unlisted holder has more than the smallest listed. */
+function standIns(holdings: readonly ClassedHolding[]): Ratio[] {
+  if (holdings.length < TOP) return [];
+  // A listed holder may have sold since, which says nothing of those who are not listed.
+  const smallest = greater(
+    holdings.map((h) => h.share).reduce(lesser),
+    holdings.map((h) => h.row.share).reduce(lesser),
+  );
+  return holdings.filter((holding) => holding.class !== "holder").map(() => smallest);
+}
+
+function topTenPercent(holdings: readonly ClassedHolding[], unburned: Ratio): Reading<number> {
+  const parked = holdings.map((h) =>
+    h.class === "pool" ? h.share : h.class === "burned" ? ZERO : lesser(h.locked, h.share),
+  );
+  const float = minus(unburned, sum(parked));
+  if (!exceeds(float, MIN_FLOAT_OF_SUPPLY) || !exceeds(over(float, unburned), MIN_FLOAT_OF_UNBURNED)) {
+    return new Gap("almost all of the supply is burned, pooled or locked, so shares of the rest mean nothing");
+  }
+  const largestFirst = [...holdings.map((holding) => holding.counted), ...standIns(holdings)].sort(
+    (a, b) => Number(exceeds(b, a)) - Number(exceeds(a, b)),
+  );
+  return toPercent(lesser(over(sum(largestFirst.slice(0, TOP)), unburned), ONE));
+}
+
+export function holderFields(evidence: Evidence, policy: ResearchPolicy) {
+  const reading = distributionOf(evidence);
+  const distribution = known(reading);
+  const holdings =
+    distribution?.holdings.map((h) => classify(h, distribution.pools, evidence.question.token, policy)) ?? [];
+  const unburned = minus(ONE, distribution?.burned ?? ZERO);
+  const ledger = known(evidence.holdings);
+  const added = standIns(holdings).length;
+  const unlisted = minus(unburned, sum(holdings.filter((h) => h.class !== "burned").map((h) => h.share)));
+  const classedByPolicy = holdings.filter((holding) => policy.holders.some((named) => named.class === holding.class));
+  return {
+    classified_top10_pct: {
+      ...field(
+        from(reading, () => topTenPercent(holdings, unburned)),
+        "The ten largest holders' share of the unburned supply, leaving out burns, pools against trusted tokens and amounts locked for 30 more days; rounded up.",
+        {
+          node: ledger && {
+            total_supply: String(ledger.supply),
+            balances: Object.fromEntries([...ledger.balances].map(([address, held]) => [address, String(held)])),
+          },
+          goplus: known(known(evidence.goplus)?.holders)?.map(({ address, share }) => ({
+            address,
+            percent: toNumber(share, 18, "nearest"),
+          })),
+        },
+        [
+          ...classedByPolicy.map(({ row, class: name }) => `The policy classes ${row.address} as ${name}.`),
+          added > 0 && `An upper bound: the smallest listed share stands in for each row left out (${added}).`,
+          distribution &&
+            holdings.length < TOP &&
+            exceeds(unlisted, ratio(5n, 100n)) &&
+            `GoPlus lists only ${holdings.length} holders, and ${toPercent(unlisted)}% of the supply is with others.`,
+        ],
+      ),
+      holders: holdings.map((holding) => ({
+        address: holding.row.address,
+        tag: holding.row.tag,
+        class: holding.class,
+        supply_pct: toPercent(lesser(holding.share, ONE)),
+        counted_pct: unburned.n > 0n ? toPercent(lesser(over(holding.counted, unburned), ONE)) : 0,
+      })),
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import { type Address, DEAD_ADDRESS, ZERO_ADDRESS } from "../../base/address.ts";
+import type { Evidence, Ledger } from "../evidence.ts";
+import { field, from } from "../field.ts";
+import type { HolderRow } from "../providers/goplus.ts";
+import { lesser, plus, type Ratio, ratio, scaled, ZERO } from "../ratio.ts";
+import { Gap, gapOf, known, type Reading } from "../reading.ts";
+
+export const BURN_ADDRESSES: readonly Address[] = [ZERO_ADDRESS, DEAD_ADDRESS];
+const MIN_LOCK_SECONDS = 30 * 86_400;
+
+/** The whole tokens in a row that stay locked for 30 more days. A lock with no date counts for nothing. */
+export function longLocked({ locks }: HolderRow, { block, now }: Evidence): Ratio {
+  const today = (known(block) ?? now).seconds;
+  return locks.filter((lock) => lock.endSeconds >= today + MIN_LOCK_SECONDS).reduce((a, b) => plus(a, b.amount), ZERO);
+}
+
+export function burnedIn({ balances }: Ledger): bigint {
+  return BURN_ADDRESSES.reduce((sum, address) => sum + (balances.get(address) ?? 0n), 0n);
+}
+
+export function lpLockedField(evidence: Evidence) {
+  const rows = from(evidence.goplus, (record) => record.lpHolders);
+  const ledger = known(evidence.lpHoldings);
+  const burned = ledger ? burnedIn(ledger) : 0n;
+  // GoPlus may describe another pool, so a lock counts only as far as its holder has this pool's tokens.
+  const locks = (known(rows) ?? [])
+    .filter((row) => !BURN_ADDRESSES.includes(row.address))
+    .map((row) => ({
+      address: row.address,
+      claimed: scaled(10n ** 18n, longLocked(row, evidence), "down"),
+      held: ledger?.balances.get(row.address) ?? 0n,
+    }));
+  const locked = locks.reduce((sum, { claimed, held }) => sum + lesser(ratio(claimed), ratio(held)).n, 0n);
+  const value = from(evidence.lpHoldings, ({ supply }): Reading<number> => {
+    const bps = Number(scaled(10_000n, lesser(ratio(burned + locked, supply), ratio(1n)), "down"));
+    return bps === 0 && rows instanceof Gap ? gapOf("no LP tokens are burned, and locks are unknown", [rows]) : bps;
+  });
+  return field(
+    value,
+    "The share of the pool's LP tokens that are burned, or locked for 30 more days, re-read on chain and rounded down.",
+    {
+      node: ledger && { lp_supply: String(ledger.supply), burned: String(burned), locked: String(locked) },
+      goplus: known(rows) && locks.map(({ address, claimed }) => ({ address, locked: String(claimed) })),
+    },
+    [typeof value === "number" && rows instanceof Gap && `Only burned LP tokens are counted: ${rows.reason}.`],
+  );
+}

@@ -1,0 +1,75 @@
+import { powerOfTen } from "../../base/decimal.ts";
+import { compareInstants, formatInstant, type Instant } from "../../base/instant.ts";
+import { symbolOf } from "../chain/pools.ts";
+import type { Evidence, Quote } from "../evidence.ts";
+import { field, from } from "../field.ts";
+import { greater, ratio, times, toBps, toNumber } from "../ratio.ts";
+import { known, type Reading } from "../reading.ts";
+
+const MAX_CLOCK_LEAD_SECONDS = 5;
+
+/**
+ * The block's time. Validators' clocks may run a little ahead of ours, and a block that we hold was made no later
+ * than we received it. A larger lead is left to fail the check, since then one of the clocks is wrong.
+ */
+export function blockTime({ block, consulted }: Evidence): Reading<Instant> {
+  const received = consulted.find(({ source }) => source === "node")?.time;
+  return from(block, ({ seconds }) => {
+    const made = { seconds, micros: 0 };
+    const leads = received && compareInstants(made, received) > 0;
+    return leads && seconds - received.seconds <= MAX_CLOCK_LEAD_SECONDS ? received : made;
+  });
+}
+
+export function marketFields(evidence: Evidence) {
+  const market = known(evidence.market);
+  const best = from(evidence.market, ({ best }) => best);
+  const venue = known(best);
+  const block = known(evidence.block);
+  const time = blockTime(evidence);
+  const unit = ratio(powerOfTen(known(evidence.identity)?.decimals ?? 0));
+  const pool = venue && {
+    address: venue.pool.address,
+    exchange: `PancakeSwap V${venue.pool.version}`,
+    fee_bps: venue.pool.fee / 100,
+    paired_with: symbolOf(venue.pool.quote),
+    price_usd: Number(toNumber(times(times(venue.pool.price, venue.quoteUsd), unit), 60, "nearest").toPrecision(9)),
+  };
+  const raw = venue && {
+    pool: venue.pool.address,
+    token_held: String(venue.pool.baseHeld),
+    paired_held: String(venue.pool.quoteHeld),
+    paired_in_reach: String(venue.pool.quoteDepth),
+    chainlink: market?.feed ? { answer: String(market.feed.answer), decimals: market.feed.decimals } : null,
+  };
+  return {
+    liquidity_usd: {
+      ...field(
+        from(best, ({ liquidityUsd }) => toNumber(liquidityUsd, 2, "down")),
+        "The deepest pool's trusted side, plus its token side up to the same value. A V3 pool counts for no more than a V2 pool that pays out as much over a 10% fall.",
+        { node: raw ?? (market && { pools: market.poolAddresses }) },
+      ),
+      pool: pool ?? null,
+    },
+    market_observed_at: field(from(time, formatInstant), "The block's time.", { node: block?.seconds }, [
+      block &&
+        known(time)?.seconds !== block.seconds &&
+        "The block's time is ahead of this clock; the fetch time is used.",
+    ]),
+  };
+}
+
+export function quoteFields({ quotes }: Evidence) {
+  const both = known(quotes);
+  return {
+    price_impact_bps: field(
+      from(quotes, ({ buy, sell }) => toBps(greater(buy.impact, sell.impact))),
+      "The worse of buying and selling the order, against the spot price, without pool fee and tax.",
+      { node: both && { buy: amountsOf(both.buy), sell: amountsOf(both.sell) } },
+    ),
+  };
+}
+
+export function amountsOf({ amountIn, spotOut, quotedOut }: Quote) {
+  return { amount_in: String(amountIn), spot_out: String(spotOut), quoted_out: String(quotedOut) };
+}

@@ -1,0 +1,52 @@
+import type { Evidence, Verifications } from "../evidence.ts";
+import { type Claims, field, stated } from "../field.ts";
+import { Gap, gapOf, known, type Reading } from "../reading.ts";
+import { proxyClaims } from "./permissions.ts";
+
+export function verifierClaims({ sourcify, etherscan }: Verifications = {}): Claims<boolean> {
+  return { sourcify: known(sourcify)?.verified, etherscan: known(etherscan)?.verified };
+}
+
+export function verifiedClaims(evidence: Evidence): Claims<boolean> {
+  return { ...verifierClaims(evidence), goplus: known(evidence.goplus)?.flags.is_open_source };
+}
+
+function verdictOf(claims: Claims<boolean>, what: string, gaps: readonly unknown[]): Reading<boolean> {
+  const verdicts = stated(claims).map(([, verified]) => verified);
+  return verdicts.length > 0 ? verdicts.every(Boolean) : gapOf(`no source knows whether ${what} is verified`, gaps);
+}
+
+/** True for a token that runs only its own code. */
+function implementationVerdict(evidence: Evidence): Reading<boolean> {
+  const { contract, implementation } = evidence;
+  if (implementation)
+    return verdictOf(verifierClaims(implementation), "the implementation", Object.values(implementation));
+  const claims = stated(proxyClaims(evidence));
+  if (claims.some(([, isProxy]) => isProxy))
+    return gapOf("it is a proxy whose implementation was not found", [contract]);
+  return !(contract instanceof Gap) || claims.length > 0 || gapOf("it may be a proxy", [contract]);
+}
+
+export function provenanceFields(evidence: Evidence) {
+  const { sourcify, etherscan, goplus, implementation } = evidence;
+  const own = verdictOf(verifiedClaims(evidence), "the source", [sourcify, etherscan, goplus]);
+  const behind = implementationVerdict(evidence);
+  const contract = known(evidence.contract);
+  const rawOf = (source: keyof Verifications) => {
+    const [token, code] = [known(evidence[source])?.raw, known(implementation?.[source])?.raw];
+    return code ? { ...token, implementation: code } : token;
+  };
+  return {
+    source_verified: field(
+      own === true || behind === false ? behind : own,
+      "True if a source has the code verified and none says otherwise. For a proxy, the implementation must be verified too.",
+      {
+        node: contract && { implementation: contract.implementation },
+        sourcify: rawOf("sourcify"),
+        etherscan: rawOf("etherscan"),
+        goplus: known(goplus) && { is_open_source: known(goplus)?.raw.is_open_source },
+      },
+      [behind === false && `The implementation ${contract?.implementation} is not verified.`],
+    ),
+  };
+}

@@ -1,0 +1,75 @@
+import { over, type Ratio, ratio } from "../ratio.ts";
+import { fault, Gap, type Reading } from "../reading.ts";
+import {
+  amountOf,
+  booleanOf,
+  malformed,
+  member,
+  objectOf,
+  type Raw,
+  type Reply,
+  rawOf,
+  type Subject,
+  wrongSubject,
+} from "./reply.ts";
+
+export interface HoneypotRecord {
+  /** Why the record is not a whole answer, if it is not. */
+  readonly flaw: Gap | undefined;
+  readonly sellable: Reading<boolean>;
+  readonly buyTax: Ratio | null;
+  readonly sellTax: Ratio | null;
+  readonly openSource: boolean | null;
+  readonly proxy: boolean | null;
+  readonly raw: Readonly<
+    Record<"simulationSuccess" | "isHoneypot" | "criticalFlag" | "buyTax" | "sellTax" | "rootOpenSource", Raw>
+  >;
+}
+
+export function decodeHoneypot(reply: Reply, subject: Subject): Reading<HoneypotRecord> {
+  const body = objectOf("honeypot-is", reply);
+  if (body instanceof Gap) return body;
+  if (reply.status === 404 || body.code === 404) {
+    return new Gap("honeypot.is does not know this token's pool", { retryable: true });
+  }
+  const wrong = wrongSubject("honeypot-is", subject, member(body.token, "address"), member(body.chain, "id"));
+  if (wrong) return wrong;
+  if (typeof body.simulationSuccess !== "boolean") return malformed("honeypot-is");
+
+  const flags = member(body.summary, "flags");
+  const critical = Array.isArray(flags) ? flags.find((flag) => member(flag, "severity") === "critical") : undefined;
+  const isHoneypot = member(body.honeypotResult, "isHoneypot");
+  const [buyTax, sellTax] = ["buyTax", "sellTax"].map((key) => member(body.simulationResult, key));
+  const rootOpenSource = member(body.contractCode, "rootOpenSource");
+  // On an exchange that it does not support, it calls every token a honeypot with a tax of 100%.
+  const simulated = body.simulationSuccess && body.router !== "";
+
+  let sellable: Reading<boolean>;
+  if (body.router === "") sellable = new Gap("honeypot.is does not support this token's exchange");
+  else if (!simulated) sellable = new Gap("honeypot.is's simulation failed", { retryable: true });
+  else if (isHoneypot === true) sellable = false;
+  else if (isHoneypot !== false || !Array.isArray(flags)) sellable = fault("honeypot.is's verdict is unreadable");
+  else sellable = critical === undefined || new Gap("honeypot.is sold the token but raised a critical flag");
+
+  return {
+    flaw: sellable instanceof Gap && sellable.fault ? sellable : undefined,
+    sellable,
+    buyTax: simulated ? rateOf(buyTax) : null,
+    sellTax: simulated ? rateOf(sellTax) : null,
+    openSource: booleanOf(rootOpenSource),
+    proxy: booleanOf(member(body.contractCode, "isProxy")),
+    raw: {
+      simulationSuccess: body.simulationSuccess,
+      isHoneypot: rawOf(isHoneypot),
+      criticalFlag: rawOf(member(critical, "flag")),
+      buyTax: rawOf(buyTax),
+      sellTax: rawOf(sellTax),
+      rootOpenSource: rawOf(rootOpenSource),
+    },
+  };
+}
+
+function rateOf(percent: unknown): Ratio | null {
+  const amount = typeof percent === "number" ? amountOf(String(percent)) : null;
+  return amount && over(amount, ratio(100n));
+}
