@@ -1,0 +1,109 @@
+import { type Hex, hexToString, toHex } from "viem";
+import { type Address, lowerAddress } from "../../../core/base/address.ts";
+import { printable } from "../../../core/base/printable.ts";
+import { isWallet, readCode } from "../../../core/research/chain/code.ts";
+import { symbolOf } from "../../../core/research/chain/pools.ts";
+import type { Contract, Identity, Ledger } from "../../../core/research/evidence.ts";
+import { Gap, type Reading } from "../../../core/research/reading.ts";
+import { call } from "./calls.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+const MAX_DECIMALS = 77n;
+const STRANGER = "0x00000000000000000000000000000000000b0a7d";
+
+/** Where proxies keep their implementation: EIP-1967, EIP-1822 and ZeppelinOS. */
+const IMPLEMENTATION_SLOTS: readonly Hex[] = [
+  "0x360894a13ba1a3210667c828492db98dca3e2076cc3735a920a3ca505d382bbc",
+  "0xc5f16f0fcc639fa48a6947836d9850f504798523bf8c9a3a87d5876cf622bcf7",
+  "0x7050c9e0f4ca769c69bd3a8ef740bc37934f8e2c036e5a723fd8ee048ed3f8c3",
+];
+const BEACON_SLOT = "0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50";
+
+/** One round trip. A gap means that the address is no token. */
+export async function readIdentity(chain: Snapshot, token: Address, code: Promise<Hex>): Promise<Reading<Identity>> {
+  const [bytecode, decimals, supply, name, symbol, token0, token1] = await Promise.all([
+    code,
+    chain.read(call(token, "decimals"), "token"),
+    chain.read(call(token, "totalSupply"), "token"),
+    chain.read(textCall(token, "name"), "token"),
+    chain.read(textCall(token, "symbol"), "token"),
+    chain.read(call(token, "token0"), "token"),
+    chain.read(call(token, "token1"), "token"),
+  ]);
+  if (isWallet(bytecode)) {
+    return new Gap(`${token} is a wallet or an unused address: no contract is there on BNB Smart Chain`);
+  }
+  if (token0 !== null && token1 !== null) {
+    const [a, b] = [token0, token1].map((side) => symbolOf(lowerAddress(side)));
+    return new Gap(`${token} is a pool of ${a} and ${b}; give the address of the token itself`);
+  }
+  if (decimals === null || decimals > MAX_DECIMALS || supply === null || supply === 0n) {
+    return new Gap(`${token} is a contract but no token: it states no usable decimals and supply`);
+  }
+  return { name, symbol, decimals: Number(decimals), supply };
+}
+
+/** Early tokens return a `bytes32` in place of a string. */
+function textCall(token: Address, functionName: "name" | "symbol") {
+  const asString = call(token, functionName);
+  const decode = (data: Hex) => {
+    const text = data.length === 66 ? hexToString(data).replace(/\0+$/, "") : asString.decode(data);
+    return text === null ? null : printable(text, functionName === "name" ? 40 : 16);
+  };
+  return { ...asString, decode };
+}
+
+/** One round trip, two for a proxy, and three for a beacon proxy. */
+export async function readContract(chain: Snapshot, token: Address, code: Promise<Hex>): Promise<Contract> {
+  const slotAddress = async (slot: Hex) => {
+    const value = BigInt.asUintN(160, await chain.storage(token, slot));
+    return value === 0n ? null : toHex(value, { size: 20 });
+  };
+  const [own, owner, bep20Owner, openMint, beacon, ...stored] = await Promise.all([
+    code.then(readCode),
+    chain.read(call(token, "owner"), "token"),
+    chain.read(call(token, "getOwner"), "token"),
+    canAnyoneMint(chain, token),
+    slotAddress(BEACON_SLOT),
+    ...IMPLEMENTATION_SLOTS.map(slotAddress),
+  ]);
+  const direct = stored.find((address) => address !== null);
+  const named = own.cloneOf ?? direct ?? (beacon && (await chain.read(call(beacon, "implementation"), "beacon")));
+  const implementation = named && lowerAddress(named);
+  const behind = implementation && readCode(await chain.code(implementation));
+  const logic = own.cloneOf && behind ? behind : own;
+  // Code that delegates and has no `transfer` of its own is a proxy, wherever it keeps its target.
+  const isProxy = direct !== undefined || beacon !== null || (logic.delegates && !logic.transfers);
+  return {
+    functions: [...own.functions, ...(behind?.functions ?? [])],
+    owner: owner && lowerAddress(owner),
+    bep20Owner: bep20Owner && lowerAddress(bep20Owner),
+    openMint,
+    proxy: isProxy || (own.delegates ? null : false),
+    implementation,
+  };
+}
+
+async function canAnyoneMint(chain: Snapshot, token: Address): Promise<boolean> {
+  const [before, , after] = await Promise.all([
+    chain.read(call(token, "totalSupply"), "mint"),
+    chain.read(call(token, "mint", [STRANGER, 1n]), "mint"),
+    chain.read(call(token, "totalSupply"), "mint"),
+  ]);
+  return before !== null && after !== null && after > before;
+}
+
+/** A token's supply and some of its balances. One round trip. */
+export async function readLedger(
+  chain: Snapshot,
+  token: Address,
+  holders: readonly Address[],
+): Promise<Reading<Ledger>> {
+  const addresses = [...new Set(holders)];
+  const [supply, ...held] = await Promise.all([
+    chain.read(call(token, "totalSupply"), token),
+    ...addresses.map((holder) => chain.read(call(token, "balanceOf", [holder]), token)),
+  ]);
+  if (!supply || held.includes(null)) return new Gap(`${token} does not state its supply and its holders' balances`);
+  return { supply, balances: new Map(addresses.map((holder, index) => [holder, held[index] as bigint])) };
+}

@@ -1,0 +1,58 @@
+import { ConfigError } from "../../core/base/errors.ts";
+import { encodeUtf8 } from "../../core/base/utf8.ts";
+import { SOURCES, type Source } from "../../core/research/names.ts";
+
+/** Shorter parts of a URL are words such as `v1` or `bsc`, and removing them from replies would do damage. */
+const MIN_SECRET_LENGTH = 6;
+/** A provider's path often holds its name, which its replies repeat. */
+const MIN_PROVIDER_PATH_SECRET_LENGTH = 16;
+
+/** Where a source is reached. Any part of its URL may be a key, so no message ever quotes it. */
+export class Endpoint {
+  readonly headers: Readonly<Record<string, string>>;
+  readonly #base: URL;
+  readonly #secrets: readonly string[];
+
+  constructor(source: Source, baseUrl: string, apiKey?: string) {
+    const base = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+    if (base === undefined || !["http:", "https:"].includes(base.protocol)) {
+      throw new ConfigError(`the URL of ${SOURCES[source]} must be a valid one that starts with http:// or https://`);
+    }
+    if (apiKey !== undefined) base.searchParams.set("apikey", apiKey);
+    const [user, password] = [decoded(base.username), decoded(base.password)];
+    const basic = user || password ? btoa(String.fromCharCode(...encodeUtf8(`${user}:${password}`))) : "";
+    const path = base.pathname.split("/").map(decoded);
+    const pathSecrets =
+      source === "node" ? path : path.filter((part) => part.length >= MIN_PROVIDER_PATH_SECRET_LENGTH);
+    this.#secrets = [user, password, basic, ...pathSecrets, ...base.searchParams.values()]
+      .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+      .flatMap((secret) => [secret, encodeURIComponent(secret)])
+      .sort((a, b) => b.length - a.length);
+    // `fetch` refuses a URL with a password in it.
+    base.username = base.password = "";
+    this.#base = base;
+    this.headers = basic === "" ? {} : { authorization: `Basic ${basic}` };
+  }
+
+  url(pathAndQuery = ""): string {
+    const url = new URL(this.#base);
+    if (pathAndQuery === "") return url.href;
+    const [path, query] = pathAndQuery.split("?");
+    url.pathname = url.pathname.replace(/\/+$/, "") + path;
+    url.search = [query, url.search.slice(1)].filter(Boolean).join("&");
+    return url.href;
+  }
+
+  /** Servers echo keys in their errors. Replies are cleaned as they arrive, before anything can show or save them. */
+  redact(text: string): string {
+    return this.#secrets.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);
+  }
+}
+
+function decoded(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part;
+  }
+}

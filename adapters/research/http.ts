@@ -1,0 +1,62 @@
+import type { Reply } from "../../core/research/providers/reply.ts";
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+export type Fetched =
+  (Reply & { readonly retryAfterMs: number }) | "unreachable" | "denied" | "cut" | "oversized" | "late";
+
+/** Resolves with what `work` gives, or with `fallback` after `ms`. */
+export async function within<T>(ms: number, work: Promise<T>, fallback: T): Promise<T> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const late = new Promise<T>((resolve) => {
+    timer = setTimeout(() => resolve(fallback), Math.max(ms, 0));
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** One request with limits on time and size. It never throws, since a runtime's error may quote a URL with a key. */
+export async function fetchBounded(
+  fetch: Fetch,
+  url: string,
+  init: RequestInit,
+  { timeoutMs, maxBytes }: { timeoutMs: number; maxBytes: number },
+): Promise<Fetched> {
+  const controller = new AbortController();
+  // Only the operator names endpoints, so a redirect is not followed.
+  const options: RequestInit = { ...init, redirect: "manual", signal: controller.signal };
+  const send = async () => read(await fetch(url, options), maxBytes);
+  const fetched = await within<Fetched>(
+    timeoutMs,
+    send().catch((error) => (error?.name === "NotCapable" ? "denied" : "unreachable")),
+    "late",
+  );
+  if (typeof fetched === "string") controller.abort();
+  return fetched;
+}
+
+async function read(response: Response, maxBytes: number): Promise<Fetched> {
+  if (Number(response.headers.get("content-length")) > maxBytes) return "oversized";
+  const decoder = new TextDecoder();
+  const reader = response.body?.getReader();
+  let body = "";
+  let size = 0;
+  try {
+    for (let next = await reader?.read(); next?.value !== undefined; next = await reader?.read()) {
+      size += next.value.length;
+      if (size > maxBytes) return "oversized";
+      body += decoder.decode(next.value, { stream: true });
+    }
+  } catch {
+    return "cut";
+  }
+  return { status: response.status, body: body + decoder.decode(), retryAfterMs: retryAfterMs(response) };
+}
+
+function retryAfterMs({ headers }: Response): number {
+  const value = headers.get("retry-after") ?? "";
+  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
+}

@@ -1,0 +1,36 @@
+import { ConfigError } from "../../core/base/errors.ts";
+import { quoted } from "../../core/base/printable.ts";
+import type { SourceSettings } from "./sources.ts";
+
+/** The variables that set research's sources, for the commands and the Worker alike. */
+export const VARIABLES = {
+  rpc: "PANDA_RPC_URL",
+  goplusUrl: "PANDA_GOPLUS_URL",
+  sourcifyUrl: "PANDA_SOURCIFY_URL",
+  etherscanUrl: "PANDA_ETHERSCAN_URL",
+  honeypotIsUrl: "PANDA_HONEYPOT_IS_URL",
+  honeypotIs: "PANDA_HONEYPOT_IS",
+  etherscanKey: "ETHERSCAN_API_KEY",
+  timeoutSeconds: "PANDA_RESEARCH_TIMEOUT",
+} as const;
+
+/** @example new Sources(settingsFrom((name) => env[name])) */
+export function settingsFrom(variable: (name: string) => string | undefined): SourceSettings {
+  const text = (setting: keyof typeof VARIABLES) => variable(VARIABLES[setting])?.trim() || undefined;
+  const url = (setting: keyof typeof VARIABLES) => (text(setting) === "off" ? false : text(setting));
+  const honeypotIs = text("honeypotIs") ?? "0";
+  if (!["0", "1", "false", "true"].includes(honeypotIs)) {
+    throw new ConfigError(`${VARIABLES.honeypotIs} must be 1 or 0, not ${quoted(honeypotIs)}`);
+  }
+  const timeout = text("timeoutSeconds");
+  return {
+    rpc: text("rpc"),
+    goplusUrl: url("goplusUrl"),
+    sourcifyUrl: url("sourcifyUrl"),
+    etherscanUrl: url("etherscanUrl"),
+    honeypotIsUrl: url("honeypotIsUrl"),
+    honeypotIs: honeypotIs === "1" || honeypotIs === "true",
+    etherscanKey: text("etherscanKey"),
+    timeoutSeconds: timeout === undefined ? undefined : Number(timeout),
+  };
+}

@@ -1,0 +1,28 @@
+import { runResearch } from "../../../adapters/research/research.ts";
+import { Sources } from "../../../adapters/research/sources.ts";
+import { DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
+
+const policyWith = (research = {}) => ({
+  ...DEFAULT_CHECK_POLICY,
+  research: { waivers: [], holders: [], ...research },
+});
+
+/** A run against the stand-ins, for $50 unless `request` says otherwise. `research` is the policy's section. */
+export async function researchOnline(standIns, address, { settings = {}, research = {}, ...request } = {}) {
+  const sources = new Sources({ ...standIns.settings, timeoutSeconds: 50, ...settings });
+  const run = await runResearch(
+    { token_address: address, order_usd: 50, ...request },
+    { sources, policy: policyWith(research) },
+  );
+  return { ...run.report, bundle: run.bundle };
+}
+
+/** A run on supplied replies, each an object, text or bytes. */
+export async function researchOffline(address, replies, { research = {}, ...options } = {}) {
+  const texts = Object.entries(replies).map(([provider, reply]) => {
+    return [provider, typeof reply === "string" || reply instanceof Uint8Array ? reply : JSON.stringify(reply)];
+  });
+  const request = { token_address: address, order_usd: 50 };
+  return (await runResearch(request, { replies: Object.fromEntries(texts), policy: policyWith(research), ...options }))
+    .report;
+}

@@ -1,0 +1,105 @@
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { settingsFrom } from "../../../adapters/research/settings.ts";
+import { Sources } from "../../../adapters/research/sources.ts";
+
+beforeEach(() => vi.useFakeTimers());
+afterEach(() => vi.useRealTimers());
+
+/** Sources whose `fetch` reaches nothing: it records the call and gives what `answer` returns. */
+function sourcesWith(answer = (_url) => new Response("{}"), settings = {}) {
+  const calls = [];
+  const start = Date.now();
+  const fetch = async (url, init) => {
+    calls.push({ url, init, at: Date.now() - start });
+    return answer(url);
+  };
+  const sources = new Sources({ etherscanKey: "SECRETKEY", fetch, ...settings });
+  const ask = async (source, ...requests) => {
+    const outcomes = Promise.all(requests.map((request) => sources.ask(source, request, Date.now() + 20_000)));
+    await vi.runAllTimersAsync();
+    return outcomes;
+  };
+  return { ask, calls };
+}
+const paths = (count) => Array.from({ length: count }, (_, index) => `/${index}`);
+
+test("Etherscan needs a key and honeypot.is must be asked for", () => {
+  const enabled = (env) => new Sources(settingsFrom((name) => env[name])).enabled;
+  expect(enabled({ PANDA_HONEYPOT_IS_URL: "http://127.0.0.1:1", ETHERSCAN_API_KEY: "" })).toEqual([
+    "node",
+    "goplus",
+    "sourcify",
+  ]);
+  expect(enabled({ ETHERSCAN_API_KEY: "k", PANDA_HONEYPOT_IS: "1", PANDA_SOURCIFY_URL: "off" })).toEqual([
+    "node",
+    "goplus",
+    "etherscan",
+    "honeypot-is",
+  ]);
+  expect(() => enabled({ PANDA_HONEYPOT_IS: "no" })).toThrow("PANDA_HONEYPOT_IS must be 1 or 0");
+  expect(() => enabled({ PANDA_RESEARCH_TIMEOUT: "soon" })).toThrow("time limit");
+  expect(() => enabled({ PANDA_RPC_URL: "wss://127.0.0.1/SECRET" })).toThrow(
+    /^the URL of the node must be(?!.*SECRET)/,
+  );
+});
+
+test("concurrent askers share one call, and a later one gets a fresh reply", async () => {
+  const { ask, calls } = sourcesWith();
+  await ask("goplus", "/a", "/a", "/a", "/b");
+  expect(calls).toHaveLength(2);
+  await ask("goplus", "/a");
+  expect(calls).toHaveLength(3);
+});
+
+test("Etherscan is called three times a second, across runs", async () => {
+  const { ask, calls } = sourcesWith();
+  await ask("etherscan", ...paths(7));
+  expect(calls.map(({ at }) => at)).toEqual([0, 0, 0, 1000, 1000, 1000, 2000]);
+});
+
+test("a call for which the rate limit has no room fails at once", async () => {
+  const { ask, calls } = sourcesWith();
+  const outcomes = await ask("goplus", ...paths(31));
+  expect(calls).toHaveLength(30);
+  expect(outcomes[30]).toMatchObject({ failure: expect.stringContaining("rate limit"), retryable: true });
+});
+
+test.each([
+  ["Retry-After", () => new Response("", { status: 429, headers: { "retry-after": "3" } }), [0, 3000]],
+  [
+    "a Retry-After beyond the time limit",
+    () => new Response("", { status: 429, headers: { "retry-after": "60" } }),
+    [0],
+  ],
+  ["GoPlus's 4029", () => new Response('{"code": 4029}'), [0, 2000]],
+  ["a server's error", () => new Response("", { status: 502 }), [0, 200]],
+  ["a refusal", () => new Response("", { status: 403 }), [0]],
+])("one retry at most, after %s", async (_, answer, times) => {
+  const { ask, calls } = sourcesWith(answer);
+  await ask("goplus", "/a");
+  expect(calls.map(({ at }) => at)).toEqual(times);
+});
+
+test.each([
+  ["never answers", () => new Promise(() => {})],
+  ["never ends its body", () => new Response(new ReadableStream())],
+])("a source that %s is given half the run's limit", async (_, answer) => {
+  const { ask, calls } = sourcesWith(answer);
+  const start = Date.now();
+  expect(await ask("sourcify", "/a")).toMatchObject([{ failure: "Sourcify did not answer in time" }]);
+  expect([Date.now() - start, calls[0].init.signal.aborted]).toEqual([10_000, true]);
+});
+
+test("keys in a URL's password, path and query are sent, and removed from replies and errors", async () => {
+  const rpc = "http://someone:pass%40word@127.0.0.1:1/v1/PATHSECRET?token=QUERY%2BSECRET";
+  const echo = sourcesWith((url) => new Response(`${url} pass@word QUERY+SECRET`), { rpc });
+  const [{ body }] = await echo.ask("node", "[]");
+  expect(body).toBe("http://127.0.0.1:1/v1/[redacted]?token=[redacted] [redacted] [redacted]");
+  expect(echo.calls[0].init).toMatchObject({
+    redirect: "manual",
+    headers: { authorization: `Basic ${btoa("someone:pass@word")}` },
+  });
+  const thrown = sourcesWith((url) => Promise.reject(new Error(url)));
+  expect(await thrown.ask("etherscan", "/v2/api?a=1")).toMatchObject([{ failure: "Etherscan could not be reached" }]);
+  expect(thrown.calls[0].url).toMatch(/\/v2\/api\?a=1&apikey=SECRETKEY$/);
+});
