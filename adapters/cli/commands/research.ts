@@ -1,0 +1,158 @@
+import { ConfigError } from "../../../core/base/errors.ts";
+import { formatInstant, toInstant } from "../../../core/base/instant.ts";
+import { InputError } from "../../../core/base/json/input-error.ts";
+import { asciiJson, quoted } from "../../../core/base/printable.ts";
+import { DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
+import { type Bundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
+import { TOOL_NAMES, type Tool } from "../../../core/research/names.ts";
+import type { PolicyForResearch, ResearchReport } from "../../../core/research/report.ts";
+import { needsOrder, type ResearchRequest } from "../../../core/research/request.ts";
+import { SUPPLIABLE } from "../../../core/research/supplied.ts";
+import { type Run, replayBundle, runResearch } from "../../research/research.ts";
+import { Sources } from "../../research/sources.ts";
+import type { Host } from "../../runtime/host.ts";
+import type { Arguments } from "../arguments.ts";
+import { type Command, EXIT } from "../command.ts";
+import { refuseOverwrite, saveFile } from "../files.ts";
+import { readConfig, readInput } from "../input.ts";
+import { FORMAT_OPTION, fixedTime, NOW_OPTION, wantsText } from "../options.ts";
+import { print, printJson, say } from "../output.ts";
+import { researchReport } from "../reports/research.ts";
+import { SOURCE_OPTIONS, sourceSettings, withToolProgress } from "../source-options.ts";
+import { styleFor } from "../style.ts";
+
+export const command: Command = {
+  operands: ["[ADDRESS]"],
+  options: {
+    "order-usd": { value: "N", help: "the size of the order, at which quotes and the sell test are made" },
+    "slippage-bps": { value: "N", help: "your tolerance; default 50" },
+    tool: { value: "NAME", choices: TOOL_NAMES, help: `run one tool alone: ${TOOL_NAMES.join(", ")}` },
+    ...SOURCE_OPTIONS,
+    save: { value: "FILE", help: "write a bundle of every request and reply" },
+    replay: { value: "FILE", help: "run a saved bundle again, with no network and at its own clock" },
+    offline: { help: "use no network; what --reply does not give is null" },
+    reply: { value: "PROVIDER=FILE", repeatable: true, help: `a reply that you have, from ${SUPPLIABLE.join(" or ")}` },
+    "reply-time": { value: "TIME", help: "when those replies were fetched" },
+    now: NOW_OPTION,
+    format: FORMAT_OPTION,
+  },
+  notes: [
+    "ADDRESS is a token on BNB Smart Chain; only --replay goes without. Exits 0 on RESEARCH, 1 on ABSTAIN (as one tool alone always is), and 2 on wrong usage.",
+    "Example:\n  panda research 0x0E09FaBB73Bd3Ade0a17ECC321fD13a19e81cE82 --order-usd 50 --format text",
+  ],
+  async run(args, host) {
+    const policy = { ...DEFAULT_CHECK_POLICY, research: { waivers: [], holders: [] } };
+    const replyFiles = replyFilesOf(args);
+    const inputs = {
+      replay: args.get("replay"),
+      ...Object.fromEntries(replyFiles.map(([name, path]) => [`reply ${name}`, path])),
+    };
+    refuseOverwrite(["save", args.get("save")], inputs);
+
+    const run = await (args.has("replay") ? replay(args, host, policy) : research(args, host, policy, replyFiles));
+    const { report, now } = run;
+    if (wantsText(args)) {
+      print(host, researchReport(report, now, { evidence: policy.evidence, minLpLockedBps: 5000 }, styleFor(host)));
+    } else {
+      printJson(host, report);
+      explainGaps(host, report);
+    }
+    const save = args.get("save");
+    if (save !== undefined) saveFile(save, `${asciiJson(run.bundle, 2)}\n`);
+    return report.result.decision === "RESEARCH" ? EXIT.ok : EXIT.refused;
+  },
+};
+
+function research(
+  args: Arguments,
+  host: Host,
+  policy: PolicyForResearch,
+  replyFiles: [string, string][],
+): Promise<Run> {
+  const [address] = args.operands;
+  if (address === undefined) throw new ConfigError("ADDRESS is missing");
+  const request = { token_address: address, ...orderOf(args) };
+  if (request.order_usd === undefined && needsOrder(request.tool)) {
+    throw new ConfigError("--order-usd N is required: quotes and the sell test are made at that size");
+  }
+  const replyTime = args.get("reply-time");
+  const options = {
+    policy,
+    now: fixedTime(args),
+    replies: Object.fromEntries(
+      replyFiles.map(([name, path]) => [name, readConfig(host, "--reply", path, (bytes) => bytes)]),
+    ),
+    replyTime: replyTime === undefined ? undefined : toInstant(replyTime, "--reply-time"),
+    sources: args.has("offline") ? undefined : new Sources(sourceSettings(args, host)),
+  };
+  return withToolProgress(host, (onProgress) => runResearch(request, { ...options, onProgress }));
+}
+
+async function replay(args: Arguments, host: Host, policy: PolicyForResearch): Promise<Run> {
+  const other = ["reply", "reply-time"].find((name) => args.has(name));
+  if (other !== undefined)
+    throw new ConfigError(`--${other} cannot be used with --replay, whose bundle holds every reply`);
+  const bundle = readBundle(host, args.require("replay"));
+  // What was read depends on these, so a replay cannot change them.
+  const { slippage_bps = bundle.request.slippage_bps, ...given } = {
+    token_address: args.operands[0],
+    ...orderOf(args),
+  };
+  for (const [name, value] of Object.entries(given)) {
+    const saved = bundle.request[name as keyof ResearchRequest];
+    if (value !== undefined && String(value).toLowerCase() !== String(saved).toLowerCase()) {
+      throw new ConfigError(`the bundle's ${name} is ${quoted(String(saved ?? "none"))}, not ${quoted(String(value))}`);
+    }
+  }
+  const run = await replayBundle(
+    { ...bundle, request: { ...bundle.request, slippage_bps } },
+    { policy, now: fixedTime(args) },
+  );
+  say(host, `note: this is a replay as of ${formatInstant(run.now)}; it says nothing of the token today.`);
+  return run;
+}
+
+function readBundle(host: Host, path: string): Bundle {
+  try {
+    return parseBundle(readInput(host, path, MAX_BUNDLE_BYTES));
+  } catch (error) {
+    if (!(error instanceof InputError || error instanceof ConfigError)) throw error;
+    throw new ConfigError(`--replay: ${error.message}`, { cause: error });
+  }
+}
+
+function orderOf(args: Arguments): Omit<ResearchRequest, "token_address"> {
+  const number = (name: string) => {
+    const text = args.get(name);
+    if (text === undefined || /^\d+(\.\d+)?$/.test(text)) return text === undefined ? undefined : Number(text);
+    throw new ConfigError(`--${name} must be a plain number, such as 50 or 12.5, not ${quoted(text)}`);
+  };
+  return {
+    order_usd: number("order-usd"),
+    slippage_bps: number("slippage-bps"),
+    tool: args.get("tool") as Tool | undefined,
+  };
+}
+
+function replyFilesOf(args: Arguments): [provider: string, path: string][] {
+  const files = args.all("reply").map((text): [string, string] => {
+    const [, provider, path] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+    if (provider !== undefined && path !== undefined) return [provider, path];
+    throw new ConfigError(`--reply must be PROVIDER=FILE, such as goplus=reply.json, not ${quoted(text)}`);
+  });
+  if (new Set(files.map(([provider]) => provider)).size < files.length) {
+    throw new ConfigError("--reply names one provider twice");
+  }
+  return files;
+}
+
+/** One line on stderr for each distinct reason why something is null. */
+function explainGaps(host: Host, { fields }: ResearchReport): void {
+  const { token_address } = fields;
+  const byReason = new Map<string, string[]>();
+  // When the address is no token, that says it all.
+  for (const [name, { reason }] of Object.entries(token_address?.reason ? { token_address } : fields)) {
+    if (reason !== undefined) byReason.set(reason, [...(byReason.get(reason) ?? []), name]);
+  }
+  for (const [reason, names] of byReason) say(host, `hint: null ${names.join(", ")}: ${reason}`);
+}
