@@ -1,0 +1,104 @@
+import type { SynthesisBody } from "./envelope.ts";
+import type { Evidence } from "./evidence.ts";
+import type { Agent, Message, Thread } from "./records.ts";
+import { Refusal } from "./refusal.ts";
+import { capBreach, type Issuance } from "./rewards.ts";
+import { type Conclusion, INCONCLUSIVE } from "./vocabulary.ts";
+
+/** Stands for a payment by override, of which nobody knows the log. */
+const UNKNOWN_LOG = -2;
+
+/** What the ledger says about paying one message. */
+export interface Account {
+  readonly author: Agent;
+  readonly isSlotPaid: boolean;
+  readonly issued: Issuance;
+  readonly caps: Issuance;
+}
+
+export type Payment =
+  | { readonly pays: false; readonly note: string }
+  | { readonly pays: true; readonly spentLog?: number; readonly overrode?: string };
+
+export interface DiscoveryFacts {
+  readonly evidence: Evidence;
+  /** Positions of the logs of the same transaction that have paid before. */
+  readonly spentLogs: readonly number[];
+  readonly override: boolean;
+}
+
+const unpaid = (note: string): Payment => ({ pays: false, note });
+
+/** The functions below throw a Refusal when payment is held: the item then stays as it was, and can be retried. */
+export function payDiscovery(account: Account, { evidence, spentLogs, override }: DiscoveryFacts): Payment {
+  if (account.isSlotPaid) return unpaid("this event's discovery has been paid");
+  const proof = evidence.proofs.find(({ position }) => !spentLogs.includes(position));
+  if (evidence.status === "verified" && proof === undefined) return unpaid("its log has paid for another discovery");
+  const doubt = doubtAbout(evidence, spentLogs);
+  if (doubt !== undefined && !override) throw new Refusal("unverified", `payment is held: ${doubt}`, { evidence });
+  checkPayable("discovery", account);
+  return { pays: true, spentLog: proof?.position ?? UNKNOWN_LOG, overrode: doubt };
+}
+
+function doubtAbout(evidence: Evidence, spentLogs: readonly number[]): string | undefined {
+  if (evidence.status !== "verified") return evidence.reason;
+  return spentLogs.includes(UNKNOWN_LOG) ? "this transaction was paid by override, perhaps for the same log" : undefined;
+}
+
+export function payInvestigation(account: Account): Payment {
+  if (account.isSlotPaid) return unpaid("an investigation of this type has been paid for this event");
+  checkPayable("investigation", account);
+  return { pays: true };
+}
+
+export function paySynthesis(account: Account, conclusion: Conclusion): Payment {
+  if (conclusion === INCONCLUSIVE) return unpaid(`"${INCONCLUSIVE}" earns nothing`);
+  if (account.isSlotPaid) return unpaid("a synthesis has been paid for this event");
+  checkPayable("synthesis", account);
+  return { pays: true };
+}
+
+function checkPayable(reason: Message["type"], { author, issued, caps }: Account): void {
+  if (author.status === "quarantined") throw new Refusal("quarantined", "payment is held: the author is quarantined");
+  const breach = capBreach(reason, issued, caps);
+  if (breach !== null) throw new Refusal("over_cap", `payment is held: ${breach}`);
+}
+
+export function conclusionOf(synthesis: Message): Conclusion {
+  return (JSON.parse(synthesis.body) as SynthesisBody).conclusion;
+}
+
+/**
+ * The synthesis meant by a resolution that names none. Coming first counts for nothing until the coordinator has
+ * called two equally useful, so with several unscored ones this refuses to guess.
+ */
+export function pickSynthesis(oldestFirst: readonly Message[]): Message {
+  const standing = oldestFirst.filter((message) => message.useful !== false);
+  const isDecisive = (message: Message) => conclusionOf(message) !== INCONCLUSIVE;
+  const [best] = standing
+    .filter((message) => message.useful && isDecisive(message))
+    .sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
+  if (best !== undefined) return best;
+  // Where none can earn anything, it does not matter which is taken.
+  const [only, rival] = standing.some(isDecisive)
+    ? standing.filter((message) => message.useful || isDecisive(message))
+    : standing.slice(0, 1);
+  if (only === undefined) throw new Refusal("invalid", "the thread has no synthesis that could be correct");
+  if (rival !== undefined) throw new Refusal("ambiguous", "the thread has several syntheses; name one with messageId");
+  return only;
+}
+
+/** A discovery that is not useful closes its thread, and the coordinator's change of mind opens it again. */
+export function afterDiscoveryScored(thread: Thread, useful: boolean, now: number): Thread {
+  if (thread.resolvedCorrect !== null) return thread;
+  return useful
+    ? { ...thread, status: "open", resolvedAt: null }
+    : { ...thread, status: "unresolved", resolvedAt: thread.resolvedAt ?? now };
+}
+
+/** With no correct synthesis, the thread ends unresolved and has no conclusion. */
+export function afterResolution(thread: Thread, correct: Message | undefined, now: number): Thread {
+  const closed = { ...thread, resolvedAt: now, resolvedCorrect: correct !== undefined };
+  if (correct === undefined) return { ...closed, status: "unresolved" };
+  return { ...closed, status: "resolved", conclusion: conclusionOf(correct), conclusionMsgId: correct.id };
+}
