@@ -1,0 +1,56 @@
+import { BaseError, createPublicClient, HttpRequestError, http, type PublicClient, RpcRequestError } from "viem";
+import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
+import { ConfigError, messageOf, UnfinishedError } from "../../../core/base/errors.ts";
+
+/** A connection to a node whose chain has been checked. */
+export interface ChainNode {
+  readonly client: PublicClient;
+  readonly chainId: number;
+  readonly isAnvil: boolean;
+}
+
+const REQUEST_TIMEOUT_MS = 15_000;
+
+/** Throws a ConfigError if the node is on another chain, and an UnfinishedError if it does not answer. */
+export async function connectNode(url: string, chainId: number = BSC_CHAIN_ID): Promise<ChainNode> {
+  // A provider's URL often holds a secret in its path, so messages give the host alone.
+  const { host } = parseHttpUrl(url, "--rpc");
+  const client = createPublicClient({
+    transport: http(url, { retryCount: 1, timeout: REQUEST_TIMEOUT_MS }),
+    cacheTime: 0,
+    // With this on, any contract could make us fetch a URL of its choice by reverting.
+    ccipRead: false,
+  });
+  const actual = await client.getChainId().catch((cause) => {
+    throw new UnfinishedError(`the node at ${host} does not answer: ${failureOf(cause)}`, { cause });
+  });
+  if (actual !== chainId) throw new ConfigError(`the node at ${host} is on chain ${actual}, not on chain ${chainId}`);
+  const version = await client.request({ method: "web3_clientVersion" }).catch(() => "");
+  return { client, chainId, isAnvil: /^anvil\b/.test(String(version)) };
+}
+
+export function parseHttpUrl(text: string, option: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw new ConfigError(`${option} must be an http:// or https:// URL`);
+}
+
+/** One line on what went wrong. viem's own `message` holds the node's URL and the whole request: never print that. */
+export function failureOf(error: unknown): string {
+  if (!(error instanceof BaseError)) return messageOf(error);
+  const status = (error.walk((cause) => cause instanceof HttpRequestError) as HttpRequestError | null)?.status;
+  const text = status === undefined ? error.details || error.shortMessage : `HTTP ${status}`;
+  return text.replace(/https?:\/\/\S+/g, "[URL]").split("\n")[0] as string;
+}
+
+/** The error that the node answered with. Undefined when no answer came. */
+export function refusalOf(error: unknown): RpcRequestError | undefined {
+  const found = error instanceof BaseError ? error.walk((cause) => cause instanceof RpcRequestError) : null;
+  return (found as RpcRequestError | null) ?? undefined;
+}
+
+/** True only when the node ran the code and the code failed. A rate limit or a time-out says nothing about the code. */
+export function isRevert(error: unknown): boolean {
+  const refusal = refusalOf(error);
+  return refusal !== undefined && (refusal.code === 3 || /revert|invalid ?(fe)?(opcode|jump)/i.test(refusal.details));
+}

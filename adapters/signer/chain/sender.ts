@@ -1,0 +1,201 @@
+import {
+  formatGwei,
+  formatTransactionReceipt,
+  type Hex,
+  keccak256,
+  type LocalAccount,
+  parseTransaction,
+  recoverTransactionAddress,
+  type TransactionReceipt,
+  type TransactionSerializedLegacy,
+} from "viem";
+import { type Address, lowerAddress, sameAddress } from "../../../core/base/address.ts";
+import { UnfinishedError } from "../../../core/base/errors.ts";
+import { type ChainNode, failureOf, refusalOf } from "./node.ts";
+import { pause } from "./pause.ts";
+
+/** Without `to`, it creates a contract. No call carries BNB. */
+export interface Call {
+  readonly to?: Address;
+  readonly data: Hex;
+}
+
+export interface Fee {
+  readonly gas: bigint;
+  readonly gasPrice: bigint;
+}
+
+export interface SignedTransaction {
+  readonly hash: Hex;
+  readonly raw: Hex;
+  readonly nonce: number;
+}
+
+/** Must have the transaction on disk when it returns. If it throws, the transaction is never sent. */
+export type Save = (transaction: SignedTransaction) => void;
+
+export type Outcome =
+  | { readonly status: "succeeded" | "reverted"; readonly hash: Hex; readonly receipt: TransactionReceipt }
+  /** Its nonce is used and the node has no receipt for it: another transaction took its place, or the node forgot it. */
+  | { readonly status: "displaced"; readonly hash: Hex }
+  /** The wait ended first. It may still be mined, so `follow` it again before sending anything else. */
+  | { readonly status: "pending"; readonly hash: Hex; readonly problem: string | undefined };
+
+export interface SenderSettings {
+  /** In wei. Nothing is signed at a higher price. */
+  readonly maxGasPrice: bigint;
+  readonly pollMs: number;
+  /** How long a transaction may wait before it is signed again at a higher price. */
+  readonly replaceAfterMs: number;
+}
+
+export interface Wait {
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const STALE_NONCE_RETRIES = 5;
+
+/**
+ * Sends transactions so that a crash at any moment repeats none and loses none. Each is saved before it is sent, and
+ * every version of it has one nonce, so at most one is mined. The caller keeps them, and after a restart hands them
+ * to `follow` before it sends another.
+ *
+ * @example
+ * const outcome = await sender.send(call, await sender.estimate(call), ({ raw }) => store(raw));
+ */
+export class Sender {
+  readonly address: Address;
+  readonly #node: ChainNode;
+  readonly #account: LocalAccount;
+  readonly #settings: SenderSettings;
+  #lastMinedNonce = -1;
+
+  constructor(node: ChainNode, account: LocalAccount, settings: SenderSettings) {
+    this.address = lowerAddress(account.address);
+    this.#node = node;
+    this.#account = account;
+    this.#settings = settings;
+  }
+
+  /** Simulates the call, and throws if it would revert. The limit leaves a quarter more for a change of state. */
+  async estimate(call: Call): Promise<Fee> {
+    const [gas, gasPrice] = await Promise.all([
+      this.#node.client.request({ method: "eth_estimateGas", params: [{ from: this.address, ...call }] }),
+      this.gasPrice(),
+    ]);
+    return { gas: (BigInt(gas) * 5n) / 4n, gasPrice };
+  }
+
+  /** Throws an UnfinishedError while the node's price is over the limit. */
+  async gasPrice(): Promise<bigint> {
+    const price = await this.#node.client.getGasPrice();
+    const { maxGasPrice } = this.#settings;
+    if (price <= maxGasPrice) return price;
+    throw new UnfinishedError(`gas costs ${formatGwei(price)} gwei, over --max-gas-price ${formatGwei(maxGasPrice)}`);
+  }
+
+  async nextNonce(): Promise<number> {
+    for (let retry = 0; ; retry++) {
+      const nonce = await this.#node.client.getTransactionCount({ address: this.address, blockTag: "pending" });
+      // One server of a public endpoint can lag behind another. If the count stays low, the chain was reorganised.
+      if (nonce > this.#lastMinedNonce || retry === STALE_NONCE_RETRIES) return nonce;
+      await pause(this.#settings.pollMs);
+    }
+  }
+
+  /** Signs, saves, sends and waits. With a `nonce`, nothing is asked of the node before the signing. */
+  async send(call: Call, fee: Fee & { nonce?: number }, save: Save, wait: Wait = {}): Promise<Outcome> {
+    const transaction = await this.#sign(call, fee, fee.nonce ?? (await this.nextNonce()));
+    save(transaction);
+    await this.#broadcast(transaction.raw);
+    return this.follow([transaction.raw], save, wait);
+  }
+
+  /**
+   * Finds out what became of a transaction, given all its saved versions, oldest first. While it is unmined it is
+   * sent again, and replaced when it is stuck. A node that fails is asked again until the wait ends.
+   */
+  async follow(saved: readonly Hex[], save: Save, { timeoutMs, signal }: Wait = {}): Promise<Outcome> {
+    const versions = [...saved];
+    const newest = () => versions.at(-1) as TransactionSerializedLegacy;
+    const from = await recoverTransactionAddress({ serializedTransaction: newest() });
+    const { nonce = 0 } = parseTransaction(newest());
+    const { pollMs, replaceAfterMs } = this.#settings;
+    const giveUpAt = Date.now() + (timeoutMs ?? DEFAULT_TIMEOUT_MS);
+    let signedAt = Date.now();
+    let nonceUsedAt: number | undefined;
+
+    for (;;) {
+      let problem: string | undefined;
+      let replacement: SignedTransaction | undefined;
+      try {
+        // The count is read first, so a transaction that is mined between the two questions is never called displaced.
+        const isNonceUsed = (await this.#node.client.getTransactionCount({ address: from })) > nonce;
+        const receipt = await this.#findReceipt(versions);
+        if (receipt !== undefined) {
+          if (sameAddress(from, this.address)) this.#lastMinedNonce = nonce;
+          const status = receipt.status === "success" ? "succeeded" : "reverted";
+          return { status, hash: receipt.transactionHash, receipt };
+        }
+        nonceUsedAt = isNonceUsed ? (nonceUsedAt ?? Date.now()) : undefined;
+        if (nonceUsedAt === undefined) {
+          const isStuck = Date.now() - signedAt >= replaceAfterMs && sameAddress(from, this.address);
+          if (isStuck) replacement = await this.#signReplacement(newest());
+          if (replacement === undefined) problem = await this.#broadcast(newest());
+        } else if (Date.now() - nonceUsedAt >= replaceAfterMs) {
+          return { status: "displaced", hash: keccak256(newest()) };
+        }
+      } catch (error) {
+        problem = failureOf(error);
+      }
+      if (replacement !== undefined) {
+        save(replacement);
+        versions.push(replacement.raw);
+        signedAt = Date.now();
+        problem = await this.#broadcast(replacement.raw);
+      }
+      if (signal?.aborted || Date.now() >= giveUpAt) return { status: "pending", hash: keccak256(newest()), problem };
+      await pause(pollMs, signal);
+    }
+  }
+
+  async #sign({ to, data }: Call, { gas, gasPrice }: Fee, nonce: number): Promise<SignedTransaction> {
+    const { chainId } = this.#node;
+    const raw = await this.#account.signTransaction({ type: "legacy", chainId, nonce, to, data, gas, gasPrice });
+    return { hash: keccak256(raw), raw, nonce };
+  }
+
+  /** The same call at a higher price. Undefined when the limit leaves no room for the tenth more that nodes demand. */
+  async #signReplacement(raw: TransactionSerializedLegacy): Promise<SignedTransaction | undefined> {
+    const { to, data = "0x", gas = 0n, gasPrice: paid = 0n, nonce = 0, chainId } = parseTransaction(raw);
+    const { maxGasPrice } = this.#settings;
+    const least = paid + paid / 8n + 1n;
+    if (least > maxGasPrice || chainId !== this.#node.chainId) return undefined;
+    const current = await this.#node.client.getGasPrice();
+    const gasPrice = current > maxGasPrice ? maxGasPrice : current > least ? current : least;
+    return this.#sign({ to: to ?? undefined, data }, { gas, gasPrice }, nonce);
+  }
+
+  /** Returns the problem, if there was one. A failure is never final: the transaction may have gone out all the same. */
+  async #broadcast(serializedTransaction: Hex): Promise<string | undefined> {
+    try {
+      await this.#node.client.sendRawTransaction({ serializedTransaction });
+      return undefined;
+    } catch (error) {
+      return /already (known|imported)/i.test(refusalOf(error)?.details ?? "") ? undefined : failureOf(error);
+    }
+  }
+
+  async #findReceipt(versions: readonly Hex[]): Promise<TransactionReceipt | undefined> {
+    for (const raw of versions.toReversed()) {
+      const receipt = await this.#node.client.request({
+        method: "eth_getTransactionReceipt",
+        params: [keccak256(raw)],
+      });
+      if (receipt !== null) return formatTransactionReceipt(receipt);
+    }
+    return undefined;
+  }
+}
