@@ -3,7 +3,7 @@ import { type Address, sameAddress } from "../base/address.ts";
 import { canonicalJson } from "../base/canonical.ts";
 import * as field from "./fields.ts";
 import { Refusal } from "./refusal.ts";
-import { recoverSigner } from "./signature.ts";
+import type { SignatureChecker } from "./signature.ts";
 import { ANOMALY_TYPES, CHAINS, CONCLUSIONS, INVESTIGATION_TYPES } from "./vocabulary.ts";
 
 const discoveryBody = z
@@ -16,7 +16,10 @@ const discoveryBody = z
     timestamp: z.int().min(1_500_000_000).max(4_102_444_800).describe("When it happened, in Unix seconds"),
     note: z.string().max(2000).optional(),
   })
-  .refine((body) => body.txHash !== undefined || body.walletAddress !== undefined, "give txHash, walletAddress or both");
+  .refine(
+    (body) => body.txHash !== undefined || body.walletAddress !== undefined,
+    "give txHash, walletAddress or both",
+  );
 
 const investigationBody = z.strictObject({
   investigationType: z.enum(INVESTIGATION_TYPES),
@@ -56,10 +59,10 @@ export function signedText({ body, from, nonce, parent, task, type, v }: Omit<En
 }
 
 /** Refuses a message that `caller` did not both send and sign. */
-export function checkAuthorship(envelope: Envelope, caller: Address): void {
+export function checkAuthorship(envelope: Envelope, caller: Address, signatures: SignatureChecker): void {
   if (!sameAddress(envelope.from, caller)) throw new Refusal("forbidden", `from must be your own address, ${caller}`);
   const text = signedText(envelope);
-  if (recoverSigner(text, envelope.sig) !== caller) {
+  if (!signatures.isSignedBy(caller, text, envelope.sig)) {
     throw new Refusal("forbidden", "sig is not your signature of this message", { signedText: text });
   }
 }

@@ -10,6 +10,7 @@ import { Refusal } from "./refusal.ts";
 
 export const CHALLENGE_SECONDS = 300;
 
+const MOST_TOKEN_LENGTH = 600;
 const TIME_DIGITS = 10;
 const SEAL_DIGITS = 32;
 const nonce = z.string().regex(/^[0-9a-f]{58}$/, "expected the nonce of a challenge");
@@ -62,7 +63,9 @@ export function encodeToken({ address, nonce, issuedAt, expiresAt, signature }: 
 
 export function decodeToken(text: string): Token {
   try {
-    return tokenSchema.parse(JSON.parse(atob(text.replaceAll("-", "+").replaceAll("_", "/"))));
+    return tokenSchema.parse(
+      JSON.parse(atob(z.base64url().max(MOST_TOKEN_LENGTH).parse(text).replaceAll("-", "+").replaceAll("_", "/"))),
+    );
   } catch {
     throw new Refusal("unauthorized", "the bearer token is malformed; log in at /auth/challenge");
   }
@@ -71,7 +74,8 @@ export function decodeToken(text: string): Token {
 /** Refuses a token that is out of date, or whose login the hive does not hold with these very times. */
 export function checkSession(token: Token, held: Session | undefined, agent: Agent | undefined, now: number): Agent {
   if (now >= token.expiresAt) throw new Refusal("unauthorized", "the token has expired; log in again");
-  const isHeld = held?.address === token.address && held.issuedAt === token.issuedAt && held.expiresAt === token.expiresAt;
+  const isHeld =
+    held?.address === token.address && held.issuedAt === token.issuedAt && held.expiresAt === token.expiresAt;
   if (!isHeld || agent === undefined || agent.status === "inactive") {
     throw new Refusal("unauthorized", "the token belongs to no current login; log in again");
   }

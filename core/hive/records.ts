@@ -74,3 +74,7 @@ export interface AuditEntry {
 export function agentIdOf(address: Address): string {
   return BigInt(address).toString();
 }
+
+export function addressOf(agentId: string): Address {
+  return `0x${BigInt(agentId).toString(16).padStart(40, "0")}`;
+}

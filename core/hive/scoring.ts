@@ -42,7 +42,9 @@ export function payDiscovery(account: Account, { evidence, spentLogs, override }
 
 function doubtAbout(evidence: Evidence, spentLogs: readonly number[]): string | undefined {
   if (evidence.status !== "verified") return evidence.reason;
-  return spentLogs.includes(UNKNOWN_LOG) ? "this transaction was paid by override, perhaps for the same log" : undefined;
+  return spentLogs.includes(UNKNOWN_LOG)
+    ? "this transaction was paid by override, perhaps for the same log"
+    : undefined;
 }
 
 export function payInvestigation(account: Account): Payment {

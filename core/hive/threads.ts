@@ -7,7 +7,14 @@ import { Refusal } from "./refusal.ts";
 import { CHAIN_IDS } from "./vocabulary.ts";
 
 /** Names the event that a discovery reports. With a transaction, the wallet and the time play no part. */
-export function eventKey({ chain, contractAddress, anomalyType, txHash, walletAddress, timestamp }: DiscoveryBody): string {
+export function eventKey({
+  chain,
+  contractAddress,
+  anomalyType,
+  txHash,
+  walletAddress,
+  timestamp,
+}: DiscoveryBody): string {
   const occasion = txHash ?? `${walletAddress}@${Math.floor(timestamp / 86_400)}`;
   return [CHAIN_IDS[chain], contractAddress, anomalyType, occasion].join("|").toLowerCase();
 }

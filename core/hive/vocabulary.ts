@@ -46,7 +46,13 @@ export const INVESTIGATION_TYPES = [
 
 /** The conclusion that commits to nothing, and so earns nothing. */
 export const INCONCLUSIVE = "Requires Further Investigation";
-export const CONCLUSIONS = ["High Risk", "Strong Accumulation", "Snipe Target", "Benign Activity", INCONCLUSIVE] as const;
+export const CONCLUSIONS = [
+  "High Risk",
+  "Strong Accumulation",
+  "Snipe Target",
+  "Benign Activity",
+  INCONCLUSIVE,
+] as const;
 
 export type Conclusion = (typeof CONCLUSIONS)[number];
 
