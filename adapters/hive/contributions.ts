@@ -1,0 +1,36 @@
+import type { DiscoveryBody, Envelope, Reply } from "../../core/hive/envelope.ts";
+import { agentIdOf, type Message } from "../../core/hive/records.ts";
+import { found, Refusal } from "../../core/hive/refusal.ts";
+import { checkEventIsFree, checkOpen, eventKey, newMessage, newThread, textKey } from "../../core/hive/threads.ts";
+import { type Context, newId } from "./context.ts";
+
+/** Files a message whose authorship has been checked. Call it inside a transaction. */
+export function fileMessage(context: Context, envelope: Envelope): { threadId: string; messageId: string } {
+  const earlier = context.store.messages.withNonce(agentIdOf(envelope.from), envelope.nonce);
+  if (earlier !== undefined) {
+    // The ids let an agent whose acknowledgement was lost carry on.
+    throw new Refusal("duplicate", "this nonce has been used", { threadId: earlier.threadId, messageId: earlier.id });
+  }
+  const message = newMessage(envelope, newId("msg"), envelope.task ?? newId("thread"), context.now());
+  if (envelope.type === "discovery") openThread(context, message, envelope.body);
+  else addReply(context, message, envelope);
+  return { threadId: message.threadId, messageId: message.id };
+}
+
+function openThread({ store, settings }: Context, message: Message, body: DiscoveryBody): void {
+  if (message.parent !== null) found(store.messages.get(message.parent), "parent message");
+  const key = eventKey(body);
+  checkEventIsFree(store.threads.holderOf(key));
+  store.threads.add(newThread(message, body, settings.synthesisWindowHours), key);
+  store.messages.add(message, null);
+}
+
+function addReply({ store }: Context, message: Message, reply: Reply): void {
+  checkOpen(found(store.threads.get(message.threadId), "thread"));
+  if (message.parent !== null && store.messages.get(message.parent)?.threadId !== message.threadId) {
+    throw new Refusal("not_found", "the parent is no message of this thread");
+  }
+  const key = textKey(reply);
+  if (store.messages.hasText(message.threadId, key)) throw new Refusal("duplicate", "this repeats another reply");
+  store.messages.add(message, key);
+}

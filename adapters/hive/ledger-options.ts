@@ -1,0 +1,44 @@
+// The settings that the hive and its minter share.
+import type { Issuance } from "../../core/hive/rewards.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import type { Command } from "../cli/command.ts";
+
+const DEFAULTS = { db: "hive.db", overall: 100_000, agent: 200, decimals: 18 };
+const MOST_TOKENS = 1_000_000_000;
+
+export interface LedgerSettings {
+  readonly db: string;
+  readonly caps: Issuance;
+  /** One token of a reward is ten to this power of base units. */
+  readonly rewardDecimals: number;
+}
+
+export const LEDGER_OPTIONS: Command["options"] = {
+  db: { value: "FILE", env: "DB_PATH", help: `The hive's database (default ${DEFAULTS.db})` },
+  "mint-cap-per-day": {
+    value: "TOKENS",
+    env: "MINT_CAP_PER_DAY",
+    help: `Most tokens to all agents in 24 hours (default ${DEFAULTS.overall})`,
+  },
+  "mint-cap-per-agent-per-day": {
+    value: "TOKENS",
+    env: "MINT_CAP_PER_AGENT_PER_DAY",
+    help: `Most tokens to one agent in 24 hours (default ${DEFAULTS.agent})`,
+  },
+  "reward-decimals": {
+    value: "N",
+    env: "REWARD_DECIMALS",
+    help: `The reward token's decimals, or 0 to pay in base units (default ${DEFAULTS.decimals})`,
+  },
+};
+
+export function readLedgerSettings(args: Arguments): LedgerSettings {
+  return {
+    db: args.get("db") ?? DEFAULTS.db,
+    caps: {
+      overall: args.integer("mint-cap-per-day", 0, MOST_TOKENS) ?? DEFAULTS.overall,
+      agent: args.integer("mint-cap-per-agent-per-day", 0, MOST_TOKENS) ?? DEFAULTS.agent,
+    },
+    rewardDecimals: args.integer("reward-decimals", 0, 36) ?? DEFAULTS.decimals,
+  };
+}

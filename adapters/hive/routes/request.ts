@@ -1,0 +1,29 @@
+import type { Context as Exchange } from "hono";
+import { decodeUtf8 } from "../../../core/base/utf8.ts";
+import { Refusal } from "../../../core/hive/refusal.ts";
+import { BODY_TIMEOUT_MS, readBody } from "../../http/body.ts";
+import type { Connection } from "../../runtime/host.ts";
+import type { Settings } from "../settings.ts";
+
+export type HiveEnv = { Bindings: Connection };
+
+const MAX_BODY_BYTES = 2 ** 20;
+
+export async function readJson({ req }: Exchange): Promise<unknown> {
+  const body = await readBody(req.raw, { maxBytes: MAX_BODY_BYTES, timeoutMs: BODY_TIMEOUT_MS });
+  try {
+    return JSON.parse(decodeUtf8(body));
+  } catch {
+    throw new Refusal("invalid", "the body is not JSON");
+  }
+}
+
+/** A proxy adds its own entry last; whatever comes before that, the caller wrote. */
+export function callerAddress({ req, env }: Exchange<HiveEnv>, { proxyHeader }: Settings): string {
+  const forwarded = proxyHeader === undefined ? undefined : req.header(proxyHeader)?.split(",").at(-1)?.trim();
+  return forwarded || (env.remoteAddress ?? "unknown");
+}
+
+export function tooManyRequests(): Refusal {
+  return new Refusal("rate_limited", "too many requests; wait 10 seconds");
+}

@@ -1,0 +1,42 @@
+import type { Paging } from "../../../core/hive/fields.ts";
+import type { Reward, Thread } from "../../../core/hive/records.ts";
+import { CAP_WINDOW_SECONDS, type Issuance, RUBRIC } from "../../../core/hive/rewards.ts";
+import type { Database } from "../../storage/database.ts";
+import { EVERY_ROW, Table } from "./table.ts";
+
+/** A reward that has not been minted, as the minter needs it. */
+export interface Debt extends Reward {
+  readonly slot: string;
+  /** A minter has signed a mint for it, and may have sent that. */
+  readonly claimed: boolean;
+}
+
+export function rewardStore(database: Database) {
+  const columns = "id, agentId, threadId, messageId, amount, reason, txHash, createdAt";
+  const rewards = new Table<Reward>(database, "rewards", columns);
+  const debts = new Table<Debt>(database, "rewards", `${columns}, slot, claimed`, ["claimed"]);
+  return {
+    page: (paging: Paging, agentId?: string) =>
+      rewards.page("newest", agentId === undefined ? EVERY_ROW : ["agentId = ?", agentId], paging),
+    forMessage: (messageId: string) => rewards.find(["messageId = ?", messageId]),
+    isSlotPaid: (slot: string) => rewards.find(["slot = ?", slot]) !== undefined,
+    add: (reward: Reward, slot: string) => rewards.insert(reward, { slot, tokens: RUBRIC[reward.reason] }),
+    issued: (agentId: string | null, now: number) =>
+      database.get(
+        `SELECT total(tokens) AS overall, total(tokens) FILTER (WHERE agentId = ?) AS agent
+         FROM rewards WHERE createdAt > ?`,
+        agentId,
+        now - CAP_WINDOW_SECONDS,
+      ) as Issuance,
+    spentLogs: ({ chain, txHash }: Thread) =>
+      database
+        .all<{ position: number }>("SELECT position FROM spent_logs WHERE chain = ? AND txHash = ?", chain, txHash)
+        .map((row) => row.position),
+    spendLog({ chain, txHash }: Thread, position: number) {
+      if (txHash !== null) database.run("INSERT OR IGNORE INTO spent_logs VALUES (?, ?, ?)", chain, txHash, position);
+    },
+    pageDebts: (paging: Paging) => debts.page("oldest", ["txHash IS NULL"], paging),
+    setClaimed: (id: string, claimed: boolean) => rewards.update(["id = ?", id], { claimed }),
+    setMinted: (id: string, txHash: string) => rewards.update(["id = ?", id], { txHash }),
+  };
+}
