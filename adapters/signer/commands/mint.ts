@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { isAddress, lowerAddress } from "../../../core/base/address.ts";
+import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
+import { ConfigError } from "../../../core/base/errors.ts";
+import { quoted } from "../../../core/base/printable.ts";
+import { Refusal } from "../../../core/hive/refusal.ts";
+import { type Command, EXIT, type ExitCode } from "../../cli/command.ts";
+import { printJson, say } from "../../cli/output.ts";
+import { LEDGER_OPTIONS, readLedgerSettings } from "../../hive/ledger-options.ts";
+import { openStore } from "../../hive/store/store.ts";
+import type { Host } from "../../runtime/host.ts";
+import { lockDatabase } from "../../storage/lock.ts";
+import { openJournal } from "../mint/journal.ts";
+import { Minter, type MinterSetup, type Payout } from "../mint/minter.ts";
+import { checkToken } from "../mint/token.ts";
+import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+
+const now = () => Math.floor(Date.now() / 1000);
+
+export const command: Command = chainCommand({
+  options: {
+    token: { value: "ADDRESS", env: "REWARD_TOKEN", required: true, help: "A token with mint(address,uint256)" },
+    "chain-id": { value: "N", help: `The token's chain (default ${BSC_CHAIN_ID})` },
+    ...LEDGER_OPTIONS,
+    journal: { value: "FILE", help: "The minter's own record (default: the database's name and .mints)" },
+    retry: { value: "REWARD", repeatable: true, help: "Mint again a reward in doubt, which you have found unpaid" },
+    ...WALLET_OPTIONS,
+  },
+  notes: [
+    KEY_NOTE,
+    "Exits 0 when all is paid but what a cap or a quarantine holds, 1 under the kill switch, and 3 when a mint failed, is pending or is in doubt. It is safe to run again at any time.",
+  ],
+  async run(args, host) {
+    const settings = readLedgerSettings(args);
+    const address = args.require("token");
+    if (!isAddress(address)) throw new ConfigError(`--token must be an address, not ${quoted(address)}`);
+    if (!existsSync(settings.db))
+      throw new ConfigError(`there is no hive database at ${settings.db}; name it with --db`);
+    const token = lowerAddress(address);
+    const wallet = await openWallet(args, host, args.integer("chain-id", 1, Number.MAX_SAFE_INTEGER));
+    await checkToken(wallet.node, token, settings.rewardDecimals);
+    const closers: (() => void)[] = [];
+    try {
+      closers.push(lockDatabase(settings.db, "minter"));
+      const ledger = openStore(settings.db);
+      closers.push(ledger.close);
+      const journal = openJournal(args.get("journal") ?? `${settings.db}.mints`, now);
+      closers.push(journal.close);
+      return await payAll({ ledger, journal, wallet, token, settings, retry: args.all("retry"), now }, host);
+    } finally {
+      for (const close of closers.reverse()) close();
+    }
+  },
+});
+
+async function payAll(setup: MinterSetup, host: Host): Promise<ExitCode> {
+  const { broadcast } = setup.wallet;
+  const rewards: Payout[] = [];
+  try {
+    for await (const payout of new Minter(setup).payouts()) {
+      rewards.push(payout);
+      say(host, `${payout.status}: ${payout.amount} to ${payout.to}${payout.reason ? `: ${payout.reason}` : ""}`);
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    say(host, `Nothing more is minted: ${error.message}.`);
+    return EXIT.refused;
+  } finally {
+    printJson(host, { broadcast, token: setup.token, rewards });
+  }
+  const has = (...statuses: Payout["status"][]) => rewards.some(({ status }) => statuses.includes(status));
+  if (rewards.length === 0) say(host, "Nothing is owed.");
+  if (has("would_mint")) say(host, "This was a dry run. Add --broadcast to mint.");
+  if (has("in_doubt")) say(host, "Look each reward in doubt up on chain. If it was not paid, name it with --retry.");
+  return has("failed", "pending", "in_doubt") ? EXIT.unfinished : EXIT.ok;
+}

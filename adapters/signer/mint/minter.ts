@@ -1,0 +1,218 @@
+import type { Hex } from "viem";
+import type { Address } from "../../../core/base/address.ts";
+import { ConfigError } from "../../../core/base/errors.ts";
+import { addressOf } from "../../../core/hive/records.ts";
+import { Refusal } from "../../../core/hive/refusal.ts";
+import { capBreach, RUBRIC, rewardAmount } from "../../../core/hive/rewards.ts";
+import type { LedgerSettings } from "../../hive/ledger-options.ts";
+import type { Debt } from "../../hive/store/rewards.ts";
+import type { Store } from "../../hive/store/store.ts";
+import { failureOf, isRevert } from "../chain/node.ts";
+import type { Fee, Outcome, Save } from "../chain/sender.ts";
+import type { Wallet } from "../wallet.ts";
+import type { Journal, Mint, Order } from "./journal.ts";
+import { mintCall, showsPayment } from "./token.ts";
+
+/** What became of one reward. Only `minted` is paid; the others stay owed. */
+export interface Payout {
+  readonly reward_id: string;
+  readonly to: Address;
+  readonly amount: string;
+  readonly status: "minted" | "would_mint" | "held" | "failed" | "pending" | "in_doubt";
+  readonly tx_hash?: Hex;
+  readonly reason?: string;
+}
+
+export interface MinterSetup {
+  readonly ledger: Store;
+  readonly journal: Journal;
+  readonly wallet: Wallet;
+  readonly token: Address;
+  readonly settings: LedgerSettings;
+  /** Rewards in doubt that the operator has found unpaid. */
+  readonly retry: readonly string[];
+  now(): number;
+}
+
+/**
+ * Pays the ledger's debts, oldest first and one at a time. A mint is in the journal and claimed in the ledger before
+ * it is sent, and the writes that end it are ordered so that a crash between any two is mended by the next run.
+ */
+export class Minter {
+  readonly #setup: MinterSetup;
+  /** What a dry run would have minted so far, which counts against the caps. */
+  readonly #rehearsed: Order[] = [];
+
+  constructor(setup: MinterSetup) {
+    this.#setup = setup;
+  }
+
+  /** Throws a Refusal as soon as the kill switch is on. */
+  async *payouts(): AsyncGenerator<Payout> {
+    const { ledger, journal } = this.#setup;
+    ledger.checkRunning();
+    const seen = new Set<string>();
+    for (const mint of journal.unfinished()) {
+      const payout = await this.#resume(mint);
+      if (payout.status === "in_doubt" && this.#setup.retry.includes(mint.rewardId)) continue;
+      seen.add(mint.slot);
+      yield payout;
+      // Its nonce is still open, so nothing can follow it.
+      if (payout.status === "pending") return;
+    }
+    let cursor: string | undefined;
+    do {
+      const page = ledger.rewards.pageDebts({ cursor });
+      for (const debt of page.items.filter(({ slot }) => !seen.has(slot))) {
+        const payout = await this.#pay(debt);
+        yield payout;
+        // Whatever left this mint's fate unknown would do the same to the next.
+        if (payout.status === "pending" || (payout.status === "in_doubt" && payout.tx_hash !== undefined)) return;
+      }
+      cursor = page.nextCursor;
+    } while (cursor !== undefined);
+  }
+
+  async #resume(mint: Mint): Promise<Payout> {
+    const { ledger, journal, wallet } = this.#setup;
+    if (mint.chainId !== wallet.node.chainId) {
+      throw new ConfigError(`the journal has an unfinished mint on chain ${mint.chainId}; finish it there first`);
+    }
+    const isInDoubt = mint.state === "in_doubt";
+    if (!wallet.broadcast)
+      return payoutOf(mint, isInDoubt ? "in_doubt" : "pending", "an earlier run left it unfinished");
+    ledger.checkRunning();
+    ledger.rewards.setClaimed(mint.rewardId, true);
+    // One look is enough for a mint in doubt, unless it is about to be given up.
+    const isGlance = isInDoubt && !this.#setup.retry.includes(mint.rewardId);
+    const wait = isGlance ? { timeoutMs: 0 } : {};
+    const outcome = await wallet.sender.follow(journal.versions(mint), this.#saveReplacement(mint), wait);
+    return this.#finish(mint, isGlance && outcome.status === "pending" ? { ...outcome, status: "displaced" } : outcome);
+  }
+
+  async #pay(debt: Debt): Promise<Payout> {
+    const { ledger, journal, wallet, token, retry } = this.#setup;
+    ledger.checkRunning();
+    const { id: rewardId, slot, amount, reason } = debt;
+    const recipient = addressOf(debt.agentId);
+    const order = { slot, rewardId, chainId: wallet.node.chainId, token, recipient, amount, tokens: RUBRIC[reason] };
+    const earlier = journal.forSlot(slot);
+    if (earlier?.state === "minted") {
+      const isSame = (["chainId", "token", "recipient"] as const).every((field) => earlier[field] === order[field]);
+      if (isSame) return this.#book(order, earlier.txHash as Hex);
+      return payoutOf(order, "held", `the journal shows its slot paid otherwise, in ${earlier.txHash}`);
+    }
+    if (debt.claimed || earlier !== undefined) {
+      if (!retry.includes(rewardId)) return payoutOf(order, "in_doubt", "it was signed for, but not in this journal");
+      if (wallet.broadcast) this.#release(rewardId, earlier);
+    }
+    const objection = this.#objection(debt, order);
+    if (objection !== null) return objection;
+    let fee: Fee;
+    try {
+      fee = await wallet.sender.estimate(mintCall(order));
+    } catch (error) {
+      if (!isRevert(error)) throw error;
+      return payoutOf(order, "failed", `the token refuses; may ${wallet.sender.address} mint? (${failureOf(error)})`);
+    }
+    if (wallet.broadcast) return this.#send(debt, order, fee);
+    this.#rehearsed.push(order);
+    return payoutOf(order, "would_mint");
+  }
+
+  /** The ledger is not taken at its word on how much, or how fast. */
+  #objection(debt: Debt, order: Order): Payout | null {
+    const { journal, settings } = this.#setup;
+    const due = Object.hasOwn(RUBRIC, debt.reason) ? String(rewardAmount(debt.reason, settings.rewardDecimals)) : "0";
+    if (debt.amount !== due || due === "0") {
+      return payoutOf(
+        order,
+        "failed",
+        `such a reward is ${due} base units at --reward-decimals ${settings.rewardDecimals}`,
+      );
+    }
+    if (this.#isQuarantined(debt)) return payoutOf(order, "held", QUARANTINED);
+    let { overall, agent } = journal.issued(order.recipient);
+    for (const { recipient, tokens } of this.#rehearsed) {
+      overall += tokens;
+      if (recipient === order.recipient) agent += tokens;
+    }
+    const breach = capBreach(debt.reason, { overall, agent }, settings.caps);
+    return breach === null ? null : payoutOf(order, "held", breach);
+  }
+
+  async #send(debt: Debt, order: Order, fee: Fee): Promise<Payout> {
+    const { ledger, journal, wallet } = this.#setup;
+    let mint: Mint | undefined;
+    const save: Save = (transaction) => {
+      if (mint !== undefined) return this.#saveReplacement(mint)(transaction);
+      // Under the ledger's write lock, so that a kill switch or a quarantine that has been acknowledged is obeyed.
+      ledger.transaction(() => {
+        ledger.checkRunning();
+        if (this.#isQuarantined(debt)) throw new Refusal("quarantined", QUARANTINED);
+        mint = journal.add(order, transaction.raw);
+        ledger.rewards.setClaimed(debt.id, true);
+      });
+    };
+    try {
+      const outcome = await wallet.sender.send(mintCall(order), fee, save);
+      return this.#finish(mint as Mint, outcome);
+    } catch (error) {
+      if (error instanceof Refusal && error.code === "quarantined") return payoutOf(order, "held", QUARANTINED);
+      throw error;
+    }
+  }
+
+  #saveReplacement(mint: Mint): Save {
+    return ({ raw }) => {
+      this.#setup.ledger.checkRunning();
+      this.#setup.journal.addVersion(mint, raw);
+    };
+  }
+
+  #finish(mint: Mint, outcome: Outcome): Payout {
+    const { journal } = this.#setup;
+    const { hash } = outcome;
+    if (outcome.status === "pending") return payoutOf(mint, "pending", outcome.problem ?? "it is not mined yet", hash);
+    if (outcome.status === "reverted") {
+      this.#release(mint.rewardId, { ...mint, txHash: hash });
+      return payoutOf(mint, "failed", "the transaction reverted", hash);
+    }
+    if (outcome.status === "succeeded" && showsPayment(outcome.receipt, mint)) {
+      journal.setState(mint, "minted", hash);
+      return this.#book(mint, hash);
+    }
+    if (mint.state !== "in_doubt") journal.setState(mint, "in_doubt", hash);
+    const why = outcome.status === "succeeded" ? "the token logged no transfer" : "its nonce is used, with no receipt";
+    return payoutOf(mint, "in_doubt", why, hash);
+  }
+
+  /** Makes a reward that is known to be unpaid payable again. */
+  #release(rewardId: string, mint: Mint | undefined): void {
+    this.#setup.ledger.rewards.setClaimed(rewardId, false);
+    if (mint !== undefined) this.#setup.journal.setState(mint, "void", mint.txHash);
+  }
+
+  #book(order: Order, txHash: Hex): Payout {
+    const { ledger, wallet, now } = this.#setup;
+    const { rewardId, recipient, amount } = order;
+    if (wallet.broadcast) {
+      ledger.transaction(() => {
+        ledger.rewards.setMinted(rewardId, txHash);
+        const detail = { rewardId, address: recipient, amount, txHash };
+        ledger.audit.add({ createdAt: now(), actor: "minter", action: "mint", detail });
+      });
+    }
+    return payoutOf(order, "minted", undefined, txHash);
+  }
+
+  #isQuarantined({ agentId }: Debt): boolean {
+    return this.#setup.ledger.agents.get(agentId)?.status === "quarantined";
+  }
+}
+
+const QUARANTINED = "the agent is quarantined";
+
+function payoutOf(order: Order, status: Payout["status"], reason?: string, txHash?: Hex): Payout {
+  return { reward_id: order.rewardId, to: order.recipient, amount: order.amount, status, tx_hash: txHash, reason };
+}

@@ -1,0 +1,39 @@
+import { erc20Abi } from "viem";
+import * as RewardToken from "../../../adapters/contracts/RewardToken.gen.ts";
+import { testAccount } from "../chain/evm.ts";
+
+export const MINTER = testAccount(7);
+
+/**
+ * Deploys a reward token that MINTER owns. `mintEnv(db)` is all that `panda-signer mint` needs to pay a hive's debts.
+ *
+ * @example
+ * const token = await deployRewardToken(chain);
+ * await run("signer", ["mint", "--broadcast"], { env: token.mintEnv(hive.db) });
+ */
+export async function deployRewardToken(evm) {
+  const token = await evm.deploy(RewardToken, ["Reward", "RWD", MINTER.address]);
+  return {
+    ...token,
+    mintEnv: (DB_PATH, PANDA_RPC_URL = evm.url) => ({
+      DB_PATH,
+      PANDA_RPC_URL,
+      PANDA_PRIVATE_KEY: MINTER.privateKey,
+      REWARD_TOKEN: token.address,
+    }),
+    /** Every mint on chain, oldest first. */
+    async mints() {
+      const logs = await evm.client.getContractEvents({
+        ...token,
+        abi: erc20Abi,
+        eventName: "Transfer",
+        fromBlock: 0n,
+      });
+      return logs.map(({ args, transactionHash }) => ({
+        to: args.to.toLowerCase(),
+        amount: String(args.value),
+        txHash: transactionHash,
+      }));
+    },
+  };
+}
