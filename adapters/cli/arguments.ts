@@ -55,7 +55,8 @@ export function parseArguments(words: readonly string[], command: Command, host:
     const advice = "input" in command.options && !values.has("input") ? "; to read a file, use --input FILE" : "";
     throw new ConfigError(`unexpected argument ${quoted(extra)}${advice}`);
   }
-  if (operands.length < expected.length) throw new ConfigError(`${expected[operands.length]} is missing`);
+  const absent = expected[operands.length];
+  if (absent !== undefined && !absent.startsWith("[")) throw new ConfigError(`${absent} is missing`);
   for (const [name, option] of Object.entries(command.options)) {
     const inherited = values.has(name) || option.env === undefined ? undefined : host.env(option.env);
     if (inherited) values.set(name, [checkedChoice(name, option, inherited)]);

@@ -28,7 +28,7 @@ export interface Option {
 }
 
 export interface Command {
-  /** Names of the positional arguments, all required. */
+  /** Names of the positional arguments. One in brackets is optional. */
   readonly operands?: readonly string[];
   /** By name, without the dashes. */
   readonly options: Readonly<Record<string, Option>>;

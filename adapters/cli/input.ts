@@ -54,13 +54,27 @@ export function readInput(host: Host, path: string, limit = MAX_INPUT_BYTES): Ui
 /** Reads a file that configures a command, and makes any fault in it a ConfigError that names the option and file. */
 export function readConfig<T>(host: Host, option: string, path: string, read: (bytes: Uint8Array) => T): T {
   let source = option;
+  const blame = (error: unknown): never => {
+    if (!(error instanceof InputError || error instanceof ConfigError)) throw error;
+    throw new ConfigError(`${source}: ${error.message}`, { cause: error });
+  };
   try {
     const bytes = readInput(host, path);
     source += ` ${nameOf(path)}`;
-    return read(bytes);
+    const value = read(bytes);
+    return value instanceof Promise ? (value.catch(blame) as T) : value;
   } catch (error) {
-    if (!(error instanceof InputError || error instanceof ConfigError)) throw error;
-    throw new ConfigError(`${source}: ${error.message}`, { cause: error });
+    return blame(error);
+  }
+}
+
+/** Input that is to be decided on. If it cannot be read, the error stands for it and becomes part of the decision. */
+export function readEvidence(host: Host, path: string): Uint8Array | InputError {
+  try {
+    return readInput(host, path);
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
   }
 }
 

@@ -10,6 +10,7 @@ export const INPUT_OPTION: Option = {
   help: 'the file to read; "-" or no value reads stdin',
 };
 export const NOW_OPTION: Option = { value: "TIME", help: "a fixed clock, such as 2026-10-16T17:00:00Z" };
+export const POLICY_OPTION: Option = { value: "FILE", help: "a policy file with your own limits" };
 export const FORMAT_OPTION: Option = { choices: ["json", "text"], help: "json (the default), or a report for people" };
 
 /** The clock that `--now` fixes, if it is given. */

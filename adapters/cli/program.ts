@@ -8,5 +8,11 @@ export const program: Program = {
   bare: check.bare,
   commands: {
     check: { summary: "Check an evidence packet: RESEARCH or ABSTAIN", load: async () => check },
+    // Before it starts, Deno reads every file that a plain import names. `as string` hides the larger commands from
+    // it, but not from a bundler; they then need -R.
+    research: {
+      summary: "Research a token from its address, and check the packet",
+      load: () => import("./commands/research.ts" as string),
+    },
   },
 };

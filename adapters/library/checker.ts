@@ -1,19 +1,17 @@
-import type { Time } from "../../core/base/instant.ts";
 import { checkPacket } from "../../core/check/check.ts";
 import { evaluatePacket } from "../../core/check/evaluate.ts";
-import { DEFAULT_CHECK_POLICY } from "../../core/check/limits.ts";
+import { type CheckPolicy, DEFAULT_CHECK_POLICY } from "../../core/check/limits.ts";
 import { formatFromPieces } from "../../core/check/pieces.ts";
 import type { CheckResult } from "../../core/check/result.ts";
-import { instantFor } from "./options.ts";
+import { parsePolicy } from "../../core/policy/policy.ts";
+import { instantFor, type Options } from "./options.ts";
 
 export type { Time } from "../../core/base/instant.ts";
 export type { Packet } from "../../core/check/fields.ts";
 export type { CheckResult, Decision } from "../../core/check/result.ts";
 
-export interface CheckOptions {
-  /** A fixed clock. The default is the host's. */
-  now?: Time;
-}
+export { type Policy, type PolicyFile, parsePolicy } from "../../core/policy/policy.ts";
+export type { Options } from "./options.ts";
 
 /**
  * Checks one evidence packet, given as JSON text or as a file's bytes. Bad evidence gives ABSTAIN; only misuse throws.
@@ -22,11 +20,11 @@ export interface CheckOptions {
  * const result = check(await readFile("packet.json"));
  * if (result.decision === "ABSTAIN") console.log(result.blocked_reasons);
  */
-export function check(input: string | Uint8Array, options?: CheckOptions): CheckResult {
+export function check(input: string | Uint8Array, options?: Options): CheckResult {
   if (typeof input !== "string" && !(input instanceof Uint8Array)) {
     throw new TypeError("check() takes JSON text or a Uint8Array; for an object, use evaluate()");
   }
-  return checkPacket(input, instantFor(options?.now), DEFAULT_CHECK_POLICY);
+  return checkPacket(input, instantFor(options?.now), policyFor(options?.policy));
 }
 
 /**
@@ -35,8 +33,8 @@ export function check(input: string | Uint8Array, options?: CheckOptions): Check
  *
  * @example evaluate({ ...packet, order_usd: 500 }).blocked_reasons // ["Order outside allowed range"]
  */
-export function evaluate(packet: unknown, options?: CheckOptions): CheckResult {
-  return evaluatePacket(packet, instantFor(options?.now), DEFAULT_CHECK_POLICY);
+export function evaluate(packet: unknown, options?: Options): CheckResult {
+  return evaluatePacket(packet, instantFor(options?.now), policyFor(options?.policy));
 }
 
 /**
@@ -46,4 +44,8 @@ export function evaluate(packet: unknown, options?: CheckOptions): CheckResult {
  */
 export function format(result: CheckResult): string {
   return formatFromPieces(result);
+}
+
+function policyFor(policy: Options["policy"]): CheckPolicy {
+  return policy === undefined ? DEFAULT_CHECK_POLICY : parsePolicy(policy);
 }

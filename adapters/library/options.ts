@@ -1,5 +1,13 @@
 import { type Instant, type Time, toInstant } from "../../core/base/instant.ts";
+import type { PolicyFile } from "../../core/policy/policy.ts";
 import { hostTime } from "../runtime/clock.ts";
+
+export interface Options {
+  /** A fixed clock. The default is the host's. */
+  now?: Time;
+  /** Your own limits, as an object or as a policy file's contents. One from `parsePolicy` is not read again. */
+  policy?: PolicyFile | string | Uint8Array;
+}
 
 let lastTime: string | number | undefined;
 let lastInstant: Instant;

@@ -105,3 +105,17 @@ function adverseFlags(): i32 {
     unless(slot(CONFLICT) !== 1, 5)
   );
 }
+
+/** For the gates: whether a whole number of at most 2^53 is over its inclusive limit. */
+export function exceeds(value: f64, limit: f64): bool {
+  return !(value <= limit);
+}
+
+/**
+ * 0 for PASS, 1 for FLAG, 2 for BLOCK. Severities count up from 0, and `worst` is -1 when there is no finding.
+ * Modes are 0 for block, 1 for flag and 2 for audit: each step loosens the worst verdict by one.
+ */
+export function verdict(worst: i32, threshold: i32, mode: i32): i32 {
+  const detected = worst < 0 ? 0 : worst < threshold ? 1 : 2;
+  return min<i32>(detected, 2 - mode);
+}

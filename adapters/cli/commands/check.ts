@@ -10,13 +10,14 @@ import { hostTime } from "../../runtime/clock.ts";
 import type { Host } from "../../runtime/host.ts";
 import type { Arguments } from "../arguments.ts";
 import { type Command, EXIT, type ExitCode } from "../command.ts";
-import { readInput, STDIN } from "../input.ts";
-import { FORMAT_OPTION, fixedTime, INPUT_OPTION, NOW_OPTION, wantsText } from "../options.ts";
+import { readEvidence, STDIN } from "../input.ts";
+import { FORMAT_OPTION, fixedTime, INPUT_OPTION, NOW_OPTION, POLICY_OPTION, wantsText } from "../options.ts";
 import { print } from "../output.ts";
 
 const options = {
   input: INPUT_OPTION,
   batch: { help: "read JSON Lines, and print one result a line" },
+  policy: POLICY_OPTION,
   now: NOW_OPTION,
   format: FORMAT_OPTION,
 };
@@ -43,7 +44,7 @@ export const bare: Command = {
 
 async function run(args: Arguments, host: Host): Promise<ExitCode> {
   const fixed = fixedTime(args);
-  const policy = DEFAULT_CHECK_POLICY;
+  const policy = args.has("policy") ? (await import("../policy-file.ts")).policyOf(args, host) : DEFAULT_CHECK_POLICY;
   const clock = () => fixed ?? hostTime();
   const path = args.get("input");
   const asText = wantsText(args);
@@ -67,14 +68,10 @@ interface Checked {
 }
 
 function checkOne(host: Host, path: string | undefined, clock: () => Instant, policy: CheckPolicy): Checked {
-  try {
-    const given = path === undefined ? undefined : readInput(host, path);
-    // The clock is read after the input, which may have been long in coming.
-    const now = clock();
-    const input = given ?? JSON.stringify(builtInPacket(now));
-    return { input, now, result: checkPacket(input, now, policy) };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { input: "", now: clock(), result: inputErrorResult(error.message, policy.version) };
-  }
+  const given = path === undefined ? undefined : readEvidence(host, path);
+  // The clock is read after the input, which may have been long in coming.
+  const now = clock();
+  if (given instanceof InputError) return { input: "", now, result: inputErrorResult(given.message, policy.version) };
+  const input = given ?? JSON.stringify(builtInPacket(now));
+  return { input, now, result: checkPacket(input, now, policy) };
 }

@@ -1,0 +1,36 @@
+import type { Address } from "./address.ts";
+import { BSC_CHAIN_ID, BSC_TOKENS } from "./bsc.ts";
+
+export interface KnownToken {
+  readonly symbol: string;
+  readonly decimals: number;
+  /** Whether it is meant to be worth one US dollar. */
+  readonly isDollar: boolean;
+}
+
+const DOLLARS = ["USDT", "USDC", "USD1", "DAI", "BUSD"];
+
+// Sources: PancakeSwap's token constants (pancake-frontend, packages/tokens) for chain 56, and Uniswap's default
+// token list (src/tokens/mainnet.json) for chain 1. The same symbol can have other decimals on another chain.
+const TABLE: readonly (readonly [chainId: number, symbol: string, decimals: number, address: Address])[] = [
+  ...Object.entries(BSC_TOKENS).map(([symbol, address]) => [BSC_CHAIN_ID, symbol, 18, address] as const),
+  [56, "BUSD", 18, "0xe9e7cea3dedca5984780bafc599bd69add087d56"],
+  [56, "DAI", 18, "0x1af3f329e8be154074d8769d1ffa4ee058b1dbc3"],
+  [1, "WETH", 18, "0xc02aaa39b223fe8d0a0e5c4f27ead9083c756cc2"],
+  [1, "USDT", 6, "0xdac17f958d2ee523a2206206994597c13d831ec7"],
+  [1, "USDC", 6, "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48"],
+  [1, "DAI", 18, "0x6b175474e89094c44da98b954eedeac495271d0f"],
+  [1, "WBTC", 8, "0x2260fac5e5542a773aa44fbcfedf7c193bc2c599"],
+];
+
+const TOKENS = new Map(
+  TABLE.map(([chainId, symbol, decimals, address]) => [
+    `${chainId}:${address}`,
+    { symbol, decimals, isDollar: DOLLARS.includes(symbol) },
+  ]),
+);
+
+/** `address` is in lower case. */
+export function knownToken(chainId: number, address: Address): KnownToken | undefined {
+  return TOKENS.get(`${chainId}:${address}`);
+}

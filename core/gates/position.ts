@@ -1,0 +1,167 @@
+import { add, type Decimal, decimalOf, formatDecimal, multiply, subtract } from "../base/decimal.ts";
+import { printable } from "../base/printable.ts";
+import { object, pairs } from "../base/shape/containers.ts";
+import { choice, decimal, text } from "../base/shape/scalars.ts";
+import { described, optional, type Read } from "../base/shape/shape.ts";
+import type { Policy } from "../policy/policy.ts";
+import { exceeds, type Finding, findingsOf, portion, shareOf } from "./finding.ts";
+import { defineGate } from "./gate.ts";
+
+const codes = {
+  kill_switch: "critical",
+  max_daily_loss: "critical",
+  asset_not_allowed: "critical",
+  max_single_trade_usd: "critical",
+  max_leverage: "critical",
+  max_position_pct: "critical",
+  max_open_positions: "critical",
+  insufficient_cash: "critical",
+  insufficient_holding: "critical",
+} as const;
+const finding = findingsOf(codes);
+
+const ZERO = decimalOf(0);
+const usd = decimal({ minimum: 0 });
+
+const input = object({
+  trade: object({
+    asset: described("The token's address, or a name. Only an address can be matched with a swap.", text(100)),
+    side: choice(["buy", "sell", "long", "short"]),
+    trade_usd: described("The cash that the trade takes, or for a sell the value sold.", usd),
+    leverage: optional(decimal({ minimum: 1 })),
+  }),
+  portfolio: object({
+    total_value_usd: decimal({ exclusiveMinimum: 0 }),
+    cash_usd: usd,
+    daily_pnl_usd: optional(described("Today's profit; negative for a loss.", decimal({}))),
+    positions: described("US dollars held, by asset.", pairs(usd)),
+  }),
+});
+
+type Input = Read<typeof input>;
+
+export const positionGate = defineGate({
+  question: "Does the trade fit the portfolio's limits?",
+  verifies: "the trade's size against the stated portfolio and its limits",
+  codes,
+  input,
+  requiredFields: (policy) => policy.position.require_fields,
+  facts: ({ trade }) => ({ orderUsd: ["trade.trade_usd", sizeOf(trade)] }),
+
+  check(input, { position: limits }) {
+    const holdings = holdingsOf(input);
+    const held = holdings.get(assetKey(input.trade.asset)) ?? ZERO;
+    const findings = input.trade.side === "sell" ? exit(input, held) : entry(input, held, holdings.size, limits);
+    return limits.kill_switch
+      ? [finding("kill_switch", "trade", "The policy's kill switch is on.", true, false), ...findings]
+      : findings;
+  },
+});
+
+export function assetKey(asset: string): string {
+  return asset.trim().toLowerCase();
+}
+
+function sizeOf({ trade_usd, leverage }: Input["trade"]): Decimal {
+  return leverage === undefined ? trade_usd : multiply(trade_usd, leverage);
+}
+
+/** What is held of each asset, with its spellings added up and empty positions left out. */
+function holdingsOf({ portfolio }: Input): Map<string, Decimal> {
+  const holdings = new Map<string, Decimal>();
+  for (const [asset, value] of portfolio.positions) {
+    if (value.units > 0n) holdings.set(assetKey(asset), add(holdings.get(assetKey(asset)) ?? ZERO, value));
+  }
+  return holdings;
+}
+
+/** Selling what is held lowers risk, so no limit on risk may stop it. */
+function exit({ trade }: Input, held: Decimal): Finding[] {
+  if (!exceeds(sizeOf(trade), held)) return [];
+  return [
+    finding(
+      "insufficient_holding",
+      "trade.trade_usd",
+      `The portfolio holds only $${formatDecimal(held)} of this asset.`,
+      sizeOf(trade),
+      held,
+    ),
+  ];
+}
+
+function entry({ trade, portfolio }: Input, held: Decimal, openCount: number, limits: Policy["position"]): Finding[] {
+  const findings: Finding[] = [];
+  const size = sizeOf(trade);
+  const total = portfolio.total_value_usd;
+
+  const loss = subtract(ZERO, portfolio.daily_pnl_usd ?? ZERO);
+  if (exceeds(loss, portion(total, decimalOf(limits.max_daily_loss_pct), 2))) {
+    const percent = shareOf(loss, total, 2);
+    findings.push(
+      finding(
+        "max_daily_loss",
+        "portfolio.daily_pnl_usd",
+        `Today's loss is ${formatDecimal(percent)}% of the portfolio.`,
+        percent,
+        limits.max_daily_loss_pct,
+      ),
+    );
+  }
+  if (limits.allowed_assets?.every((asset) => assetKey(asset) !== assetKey(trade.asset))) {
+    const allowed = printable(limits.allowed_assets.join(", "), 200) || "none";
+    findings.push(
+      finding(
+        "asset_not_allowed",
+        "trade.asset",
+        "The policy does not allow this asset.",
+        printable(trade.asset),
+        allowed,
+      ),
+    );
+  }
+  if (limits.max_single_trade_usd !== null && exceeds(size, decimalOf(limits.max_single_trade_usd))) {
+    findings.push(
+      finding(
+        "max_single_trade_usd",
+        "trade.trade_usd",
+        "The trade, with any leverage, is too large.",
+        size,
+        limits.max_single_trade_usd,
+      ),
+    );
+  }
+  if (trade.leverage !== undefined && exceeds(trade.leverage, decimalOf(limits.max_leverage))) {
+    findings.push(
+      finding("max_leverage", "trade.leverage", "The leverage is too high.", trade.leverage, limits.max_leverage),
+    );
+  }
+  const position = add(held, size);
+  if (exceeds(position, portion(total, decimalOf(limits.max_position_pct), 2))) {
+    const percent = shareOf(position, total, 2);
+    const message = `With the $${formatDecimal(held)} already held, the position would be ${formatDecimal(percent)}% of the portfolio.`;
+    findings.push(finding("max_position_pct", "trade.trade_usd", message, percent, limits.max_position_pct));
+  }
+  if (held.units === 0n && exceeds(decimalOf(openCount + 1), decimalOf(limits.max_open_positions))) {
+    findings.push(
+      finding(
+        "max_open_positions",
+        "trade.asset",
+        `This would be open position number ${openCount + 1}.`,
+        openCount + 1,
+        limits.max_open_positions,
+      ),
+    );
+  }
+  if (exceeds(trade.trade_usd, portfolio.cash_usd)) {
+    findings.push(
+      finding(
+        "insufficient_cash",
+        "trade.trade_usd",
+        `The portfolio has only $${formatDecimal(portfolio.cash_usd)} in cash.`,
+        trade.trade_usd,
+        portfolio.cash_usd,
+      ),
+    );
+  }
+  return findings;
+}

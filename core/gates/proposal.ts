@@ -1,0 +1,83 @@
+import { type Json, JsonObject } from "../base/json/tree.ts";
+import { object, plainJson, unread } from "../base/shape/containers.ts";
+import { address, choice, decimal, integer, number, rawAmount, text } from "../base/shape/scalars.ts";
+import { described, type Fault, nullable, optional, type Read, refined, type Shape } from "../base/shape/shape.ts";
+import { GATE_NAMES, type GateName } from "../policy/policy.ts";
+import { ENTRY_PRICE_SOURCES } from "./boundary.ts";
+import { GATES } from "./table.ts";
+
+export const swapShape = refined(
+  object({
+    chain_id: integer(1),
+    token_in: address,
+    token_out: address,
+    amount_in: described("Base units of token_in.", rawAmount),
+    min_out: described("Base units of token_out.", rawAmount),
+    order_usd: described("What amount_in is worth.", decimal({ exclusiveMinimum: 0 })),
+  }),
+  ({ token_in, token_out, amount_in }) => {
+    if (token_in === token_out) return { field: "token_out", problem: "must differ from token_in" };
+    return amount_in === 0n ? { field: "amount_in", problem: "must be over 0" } : undefined;
+  },
+);
+
+export type Swap = Read<typeof swapShape>;
+
+interface Action {
+  readonly value: unknown;
+  readonly swap?: Swap;
+  /** Whether it holds anything that no rule understands. */
+  readonly isOpaque: boolean;
+}
+
+const action: Shape<Action> = {
+  schema: {
+    description:
+      "What is about to be done. A `swap` is matched with the evidence; anything else is only bound by its hash.",
+    anyOf: [{ type: "object", properties: { swap: swapShape.schema } }, { not: { type: "object" } }],
+  },
+  expected: "any JSON",
+  read(json, field, faults) {
+    const swap = json instanceof JsonObject ? json.get("swap") : undefined;
+    const own: Fault[] = [];
+    const read = swap === undefined ? undefined : swapShape.read(swap, `${field}.swap`, own);
+    const value = own.length === 0 ? plainJson.read(json, field, own) : undefined;
+    faults.push(...own);
+    return own.length > 0
+      ? { value: undefined, isOpaque: false }
+      : { value, swap: read, isOpaque: read === undefined || (json as JsonObject).size > 1 };
+  },
+};
+
+export const researchRequestShape = object({
+  token_address: described("The token's contract on BNB Smart Chain.", address),
+  order_usd: described("The size of the order in US dollars.", decimal({ exclusiveMinimum: 0 })),
+  slippage_bps: optional(
+    described("How far below the quote the order may fill; 50 by default.", number({ minimum: 0, maximum: 10_000 })),
+  ),
+});
+
+const sections = Object.fromEntries(
+  GATE_NAMES.map((name) => [name, optional({ ...unread, schema: GATES[name].schema })]),
+);
+
+/** The input of `validate`. Each gate reads its own section. */
+export const proposalShape = object({
+  ...(sections as Record<GateName, Shape<Json | undefined>>),
+  research: optional(
+    described(
+      "Online only: Panda fills evidence, rug and slippage itself, and they must be left out.",
+      researchRequestShape,
+    ),
+  ),
+  action: optional(action),
+  declared: described(
+    "Where the caller says that its figures came from. It is recorded, not checked.",
+    object({
+      entry_price_source: optional(nullable(choice(ENTRY_PRICE_SOURCES))),
+      liquidity_source: optional(nullable(text(500))),
+    }),
+  ),
+});
+
+export type Proposal = Read<typeof proposalShape>;

@@ -1,0 +1,100 @@
+import { type Decimal, decimalOf, formatDecimal, multiply, powerOfTen, subtract } from "../base/decimal.ts";
+import { object } from "../base/shape/containers.ts";
+import { address, decimal, integer, rawAmount } from "../base/shape/scalars.ts";
+import { described, optional, refined } from "../base/shape/shape.ts";
+import { knownToken } from "../base/tokens.ts";
+import { exceeds, type Finding, findingsOf, portion } from "./finding.ts";
+import { defineGate } from "./gate.ts";
+
+const codes = {
+  decimal_scaling_error: "critical",
+  decimal_rounding: "medium",
+  decimals_unavailable: "critical",
+  decimals_mismatch: "critical",
+} as const;
+const finding = findingsOf(codes);
+
+const input = refined(
+  object({
+    ui_amount: described('The amount as a person writes it, such as "1.1".', decimal({ minimum: 0 }, "string")),
+    raw_amount: described("The same amount in base units, as the transaction will carry it.", rawAmount),
+    decimals: optional(
+      described("The token's decimals. Give these, or chain_id and token_address, or all three.", integer(0, 255)),
+    ),
+    chain_id: optional(integer(1)),
+    token_address: optional(address),
+  }),
+  ({ decimals, chain_id, token_address }) => {
+    if (chain_id === undefined && token_address !== undefined)
+      return { field: "chain_id", problem: "is missing; it goes with token_address" };
+    if (chain_id !== undefined && token_address === undefined)
+      return { field: "token_address", problem: "is missing; it goes with chain_id" };
+    return (decimals ?? chain_id) === undefined
+      ? { field: "decimals", problem: "is missing; give it, or chain_id with token_address" }
+      : undefined;
+  },
+);
+
+export const unitsGate = defineGate({
+  question: "Is the raw amount the amount that was meant?",
+  verifies: "the raw amount against the written amount and decimals",
+  codes,
+  input,
+  requiredFields: (policy) => policy.units.require_fields,
+  facts: ({ chain_id, token_address, raw_amount }) => ({
+    chain: ["chain_id", chain_id],
+    tokenIn: ["token_address", token_address],
+    amountIn: ["raw_amount", raw_amount],
+  }),
+
+  check({ ui_amount, raw_amount, decimals: stated, chain_id, token_address }, policy) {
+    const known =
+      chain_id !== undefined && token_address !== undefined ? knownToken(chain_id, token_address) : undefined;
+    const decimals = known?.decimals ?? stated;
+    if (decimals === undefined) {
+      return [
+        finding(
+          "decimals_unavailable",
+          "decimals",
+          "This token is not in the bundled table, so its decimals must be given.",
+          null,
+          "0 to 255",
+        ),
+      ];
+    }
+    const findings: Finding[] = [];
+    if (known !== undefined && stated !== undefined && stated !== decimals) {
+      findings.push(
+        finding(
+          "decimals_mismatch",
+          "decimals",
+          `${known.symbol} has ${decimals} decimals on chain ${chain_id}, not ${stated}.`,
+          stated,
+          decimals,
+        ),
+      );
+    }
+    const expected = multiply(ui_amount, decimalOf(powerOfTen(decimals)));
+    const error = magnitude(subtract(decimalOf(raw_amount), expected));
+    if (error.units !== 0n) {
+      const code = exceeds(error, portion(expected, decimalOf(policy.units.max_rounding_bps), 4))
+        ? "decimal_scaling_error"
+        : "decimal_rounding";
+      const actual = formatDecimal({ units: raw_amount, scale: decimals });
+      findings.push(
+        finding(
+          code,
+          "raw_amount",
+          `At ${decimals} decimals the raw amount is ${actual} tokens, not ${formatDecimal(ui_amount)}.`,
+          raw_amount,
+          expected,
+        ),
+      );
+    }
+    return findings;
+  },
+});
+
+function magnitude({ units, scale }: Decimal): Decimal {
+  return { units: units < 0n ? -units : units, scale };
+}
