@@ -1,14 +1,5 @@
-import {
-  type ContractFunctionArgs,
-  type ContractFunctionName,
-  type ContractFunctionReturnType,
-  decodeFunctionResult,
-  type EncodeFunctionDataParameters,
-  encodeFunctionData,
-  type Hex,
-  parseAbi,
-  prepareEncodeFunctionData,
-} from "viem";
+import type { AbiFunction, ContractFunctionArgs, ContractFunctionName, ContractFunctionReturnType, Hex } from "viem";
+import { concat, decodeFunctionResult, encodeAbiParameters, parseAbi, toFunctionSelector } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
 
 const ABI = parseAbi([
@@ -48,22 +39,21 @@ export interface Call<T = unknown> {
 }
 
 // Hashing a signature costs more than the rest of encoding, and a run makes over a hundred calls.
-const prepared = new Map<Name, object>();
+const FUNCTIONS = new Map(
+  ABI.map((item) => [item.name, { item: item as AbiFunction, selector: toFunctionSelector(item) }]),
+);
 
 /** @example call(token, "balanceOf", [holder]) */
 export function call<N extends Name>(
   to: Address,
-  functionName: N,
+  name: N,
   args?: ContractFunctionArgs<typeof ABI, Mutability, N>,
 ): Call<ContractFunctionReturnType<typeof ABI, Mutability, N>> {
-  const item =
-    prepared.get(functionName) ?? prepareEncodeFunctionData({ abi: ABI, functionName: functionName as Name });
-  prepared.set(functionName, item);
+  const { item, selector } = FUNCTIONS.get(name) as { item: AbiFunction; selector: Hex };
   return {
     to,
-    data: encodeFunctionData({ ...item, args } as EncodeFunctionDataParameters),
-    decode: (data) =>
-      orNull(() => decodeFunctionResult({ abi: ABI, functionName: functionName as Name, data }) as never),
+    data: concat([selector, encodeAbiParameters(item.inputs, (args ?? []) as unknown[])]),
+    decode: (data) => orNull(() => decodeFunctionResult({ abi: [item], data }) as never),
   };
 }
 

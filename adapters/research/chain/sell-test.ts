@@ -1,4 +1,4 @@
-import { decodeErrorResult } from "viem";
+import { decodeErrorResult } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
 import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
 import { MAX_UINT256 } from "../../../core/base/decimal.ts";

@@ -1,5 +1,6 @@
 // Two ways to run a list of calls from a fresh, funded address, with no key and no deployment.
-import { concat, decodeFunctionResult, encodeFunctionData, type Hex, keccak256, slice, toHex } from "viem";
+import type { Hex } from "viem";
+import { concat, decodeFunctionResult, encodeFunctionData, keccak256, slice, toHex } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
 import type { SellTest } from "../../../core/research/chain/sell-test.ts";
 import { malformed, member } from "../../../core/research/providers/reply.ts";

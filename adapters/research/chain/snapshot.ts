@@ -1,4 +1,5 @@
-import { decodeFunctionResult, encodeFunctionData, type Hex, multicall3Abi, toHex } from "viem";
+import type { Hex } from "viem";
+import { decodeFunctionResult, encodeFunctionData, parseAbi, toHex } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
 import { BSC_CHAIN_ID, BSC_TOKENS, MULTICALL3 } from "../../../core/base/bsc.ts";
 import type { Block } from "../../../core/research/evidence.ts";
@@ -7,6 +8,9 @@ import { fault } from "../../../core/research/reading.ts";
 import { type Call, call, orNull } from "./calls.ts";
 import { attempt, hexOf, need, quantityOf, ReadError, type Rpc } from "./rpc.ts";
 
+const MULTICALL_ABI = parseAbi([
+  "function aggregate3((address target, bool allowFailure, bytes callData)[]) returns ((bool success, bytes returnData)[])",
+]);
 const MIN_GAS_PRICE = 50_000_000n;
 const LAST_SECOND_OF_9999 = 253_402_300_799n;
 
@@ -85,13 +89,13 @@ export class Snapshot {
       toJSON: () => {
         this.#groups.delete(name);
         const steps = [...calls, canary].map(({ to, data }) => ({ target: to, allowFailure: true, callData: data }));
-        const data = encodeFunctionData({ abi: multicall3Abi, functionName: "aggregate3", args: [steps] });
+        const data = encodeFunctionData({ abi: MULTICALL_ABI, functionName: "aggregate3", args: [steps] });
         return { to: MULTICALL3, data };
       },
     };
     const results = this.rpc.request("eth_call", [transaction, this.tag]).then((reply) => {
       const data = hexOf(reply);
-      const all = orNull(() => decodeFunctionResult({ abi: multicall3Abi, functionName: "aggregate3", data }));
+      const all = orNull(() => decodeFunctionResult({ abi: MULTICALL_ABI, functionName: "aggregate3", data }));
       const last = all?.[calls.length];
       if (all && last && canary.decode(last.returnData) === 18n) return all;
       throw new ReadError(fault(`the node has no state for block ${this.block.number}`));

@@ -1,4 +1,5 @@
-import { type Hex, hexToString, toHex } from "viem";
+import type { Hex } from "viem";
+import { hexToString, toHex } from "viem/utils";
 import { type Address, lowerAddress } from "../../../core/base/address.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { isWallet, readCode } from "../../../core/research/chain/code.ts";

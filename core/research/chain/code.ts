@@ -1,8 +1,8 @@
 // What a contract's bytecode shows. Finding a function is evidence; finding none proves nothing.
-import { BytecodeIter, selectorsFromBytecode } from "@shazow/whatsabi";
-import { type Hex, toFunctionSelector } from "viem";
+import { toFunctionSelector } from "viem/utils";
 import type { Address } from "../../base/address.ts";
 import type { Power } from "../names.ts";
+import { scanBytecode } from "./bytecode.ts";
 
 /** `roles` marks control that does not end with ownership. */
 export type Capability = Power | "roles";
@@ -47,7 +47,6 @@ const SIGNATURES: Partial<Record<Capability, string[]>> = {
 };
 
 const TRANSFER = "0xa9059cbb";
-const DELEGATECALL = 0xf4;
 /** EIP-1167: a fixed forwarder, which nobody can upgrade. */
 const CLONE = /^0x363d3d373d3d3d363d73([0-9a-f]{40})5af43d82803e903d91602b57fd5bf3/;
 
@@ -62,7 +61,7 @@ export interface CodeFacts {
 
 let bySelector: Map<string, CodeFacts["functions"][number]> | undefined;
 
-export function readCode(code: Hex): CodeFacts {
+export function readCode(code: string): CodeFacts {
   bySelector ??= new Map(
     Object.entries(SIGNATURES).flatMap(([capability, signatures]) =>
       signatures.map((signature) => [
@@ -71,35 +70,17 @@ export function readCode(code: Hex): CodeFacts {
       ]),
     ),
   );
-  const selectors = selectorsOf(code);
+  const { selectors, delegates } = scanBytecode(code);
   const clone = CLONE.exec(code)?.[1];
   return {
-    functions: selectors.flatMap((selector) => bySelector?.get(selector) ?? []),
-    delegates: hasDelegateCall(code),
-    transfers: selectors.includes(TRANSFER),
+    functions: [...selectors].flatMap((selector) => bySelector?.get(selector) ?? []),
+    delegates,
+    transfers: selectors.has(TRANSFER),
     cloneOf: clone === undefined ? null : `0x${clone}`,
   };
 }
 
 /** An account that delegates under EIP-7702 has code, and is a wallet all the same. */
-export function isWallet(code: Hex): boolean {
+export function isWallet(code: string): boolean {
   return code === "0x" || code.startsWith("0xef0100");
-}
-
-function selectorsOf(code: Hex): string[] {
-  try {
-    return selectorsFromBytecode(code);
-  } catch {
-    // Code that no compiler made may defeat the disassembler, which is the same as finding nothing.
-    return [];
-  }
-}
-
-function hasDelegateCall(code: Hex): boolean {
-  // The compiler's metadata ends with its own length, and its hash would read as instructions.
-  const metadataDigits = (Number.parseInt(code.slice(-4), 16) + 2) * 2;
-  const hasMetadata = metadataDigits < 256 && /^a[1-5]6/.test(code.slice(-metadataDigits));
-  const instructions = new BytecodeIter(hasMetadata ? code.slice(0, -metadataDigits) : code);
-  while (instructions.hasMore()) if (instructions.next() === DELEGATECALL) return true;
-  return false;
 }

@@ -1,4 +1,4 @@
-import { concat, encodeAbiParameters, getCreate2Address, keccak256, parseAbiParameters } from "viem";
+import { concat, encodeAbiParameters, getCreate2Address, keccak256, parseAbiParameters } from "viem/utils";
 import { type Address, lowerAddress } from "../../base/address.ts";
 import { PANCAKESWAP, V3_FEE_TIERS } from "../../base/bsc.ts";
 import { TRUSTED_TOKENS } from "./pools.ts";

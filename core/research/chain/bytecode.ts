@@ -1,0 +1,38 @@
+const PUSH1 = 0x60;
+const PUSH4 = 0x63;
+const PUSH32 = 0x7f;
+const DUP2 = 0x81;
+const DELEGATECALL = 0xf4;
+/** EQ, SUB and XOR: how Solidity's and Vyper's dispatchers compare a selector. */
+const COMPARISONS = [0x14, 0x03, 0x18];
+
+export interface Bytecode {
+  /** Constants of up to four bytes that the code compares with something: its functions' selectors, and a few more. */
+  readonly selectors: ReadonlySet<string>;
+  /** Whether it can run another contract's code as its own. */
+  readonly delegates: boolean;
+}
+
+/** One pass over a contract's runtime code, given in hex. A selector that is only used to call out is not compared. */
+export function scanBytecode(code: string): Bytecode {
+  const hex = withoutMetadata(code.slice(2));
+  const byteAt = (at: number) => Number.parseInt(hex.slice(at, at + 2), 16);
+  const selectors = new Set<string>();
+  let delegates = false;
+  for (let at = 0; at < hex.length; ) {
+    const opcode = byteAt(at);
+    const end = at + 2 + (opcode >= PUSH1 && opcode <= PUSH32 ? (opcode - PUSH1 + 1) * 2 : 0);
+    delegates ||= opcode === DELEGATECALL;
+    if (opcode >= PUSH1 && opcode <= PUSH4 && COMPARISONS.includes(byteAt(byteAt(end) === DUP2 ? end + 2 : end))) {
+      selectors.add(`0x${hex.slice(at + 2, end).padStart(8, "0")}`);
+    }
+    at = end;
+  }
+  return { selectors, delegates };
+}
+
+/** The compiler's CBOR metadata ends with its own length, and its hash would read as instructions. */
+function withoutMetadata(hex: string): string {
+  const digits = (Number.parseInt(hex.slice(-4), 16) + 2) * 2;
+  return digits < 256 && /^a[1-5]6/.test(hex.slice(-digits)) ? hex.slice(0, -digits) : hex;
+}
