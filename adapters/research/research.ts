@@ -2,6 +2,7 @@ import { ConfigError } from "../../core/base/errors.ts";
 import { formatInstant, type Instant, toInstant } from "../../core/base/instant.ts";
 import { BUNDLE_FORMAT, BUNDLE_VERSION, type Bundle, type Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES } from "../../core/research/names.ts";
+import { Gap } from "../../core/research/reading.ts";
 import { type PolicyForResearch, type ResearchReport, reportOf } from "../../core/research/report.ts";
 import { type Question, questionOf, type ResearchRequest } from "../../core/research/request.ts";
 import { type SuppliedReplies, suppliedOutcomes } from "../../core/research/supplied.ts";
@@ -26,6 +27,8 @@ export interface Run {
   /** The clock at which the packet was checked. */
   readonly now: Instant;
   readonly bundle: Bundle;
+  /** Why a swap that was given has no quote. */
+  readonly swapGap: string | undefined;
 }
 
 /** Researches one token. A bad request throws a ConfigError; a source that fails only nulls fields. */
@@ -72,6 +75,7 @@ async function run(question: Question, origin: Origin, options: RunOptions, live
   return {
     report: reportOf({ ...gathered, now }, options.policy, live),
     now,
+    swapGap: gathered.swapQuote instanceof Gap ? gathered.swapQuote.reason : undefined,
     bundle: {
       format: BUNDLE_FORMAT,
       version: BUNDLE_VERSION,

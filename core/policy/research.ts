@@ -1,10 +1,28 @@
-import type { HOLDER_CLASSES, Power } from "../research/names.ts";
+import { list, object } from "../base/shape/containers.ts";
+import { address, choice, text } from "../base/shape/scalars.ts";
+import { described, nullable, type Read } from "../base/shape/shape.ts";
+import { HOLDER_CLASSES, POWER_NAMES } from "../research/names.ts";
+import { setting } from "./limits.ts";
 
-export interface ResearchPolicy {
-  readonly waivers: readonly { readonly token_address: string; readonly power: Power }[];
-  readonly holders: readonly {
-    readonly address: string;
-    readonly class: (typeof HOLDER_CLASSES)[number];
-    readonly token_address?: string | null;
-  }[];
-}
+const MAX_ENTRIES = 1000;
+const reason = setting(null, nullable(text(200)), "Why, for whoever reads the policy.");
+
+const waiver = object({
+  token_address: address,
+  power: described("The power, by GoPlus's name for it.", choice(POWER_NAMES)),
+  reason,
+});
+
+const holder = object({
+  address,
+  class: choice(HOLDER_CLASSES),
+  token_address: setting(null, nullable(address), "The one token for which this holds; null means every token."),
+  reason,
+});
+
+export const researchSection = object({
+  waivers: setting([], list(waiver, MAX_ENTRIES), "Powers of named tokens that do not count as dangerous."),
+  holders: setting([], list(holder, MAX_ENTRIES), "Addresses that hold for others, and are left out of the top ten."),
+});
+
+export type ResearchPolicy = Read<typeof researchSection>;

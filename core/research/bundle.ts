@@ -2,7 +2,7 @@
 import { isPlainObject } from "../base/canonical.ts";
 import { ConfigError } from "../base/errors.ts";
 import { parseInstant } from "../base/instant.ts";
-import { printable } from "../base/printable.ts";
+import { asciiJson, printable } from "../base/printable.ts";
 import { decodeUtf8 } from "../base/utf8.ts";
 import { Utf16Reader, utf16Order } from "../base/utf16.ts";
 import { SOURCE_NAMES, type Source } from "./names.ts";
@@ -30,6 +30,10 @@ export interface Bundle {
   readonly enabled: readonly Source[];
   readonly supplied: readonly Source[];
   readonly exchanges: readonly Exchange[];
+}
+
+export function formatBundle(bundle: Bundle): string {
+  return `${asciiJson(bundle, 2)}\n`;
 }
 
 /** Throws a ConfigError that names what is wrong. */

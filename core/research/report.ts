@@ -2,8 +2,9 @@ import { evaluatePacket } from "../check/evaluate.ts";
 import { FIELDS, type Packet } from "../check/fields.ts";
 import type { CheckPolicy } from "../check/limits.ts";
 import type { CheckResult } from "../check/result.ts";
+import type { VerificationBoundary } from "../gates/boundary.ts";
 import type { ResearchPolicy } from "../policy/research.ts";
-import { type Boundary, boundaryOf } from "./boundary.ts";
+import { boundaryOf } from "./boundary.ts";
 import type { Evidence } from "./evidence.ts";
 import { conflictField } from "./fields/conflict.ts";
 import { holderFields } from "./fields/holders.ts";
@@ -31,11 +32,11 @@ export interface ResearchReport {
   fields: ResearchFields;
   /** Ready input for two gates. Each is null when a single tool ran, and `slippage` when there is no quote. */
   gates: { rug: RugInput | null; slippage: SlippageInput | null };
-  verification_boundary: Boundary;
+  verification_boundary: VerificationBoundary;
   execution_authorized: false;
 }
 
-export type PolicyForResearch = CheckPolicy & { readonly research: ResearchPolicy };
+export type PolicyForResearch = CheckPolicy & { readonly research?: ResearchPolicy };
 
 /** A field that is in no tool's list belongs to all. */
 export const FIELDS_OF_TOOL: Readonly<Record<Tool, readonly FieldName[]>> = {
@@ -56,8 +57,8 @@ function allFields(evidence: Evidence, policy: PolicyForResearch) {
     lp_locked_bps: lpLockedField(evidence),
     ...quoteFields(evidence),
     ...sellFields(evidence),
-    ...permissionFields(evidence, policy.research),
-    ...holderFields(evidence, policy.research),
+    ...permissionFields(evidence, policy.research ?? { waivers: [], holders: [] }),
+    ...holderFields(evidence, policy.research ?? { waivers: [], holders: [] }),
     ...provenanceFields(evidence),
     provider_conflict: conflictField(evidence),
     ...trailFields(evidence),

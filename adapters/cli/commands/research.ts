@@ -1,22 +1,29 @@
+import { canonicalJson } from "../../../core/base/canonical.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { formatInstant, toInstant } from "../../../core/base/instant.ts";
 import { InputError } from "../../../core/base/json/input-error.ts";
-import { asciiJson, quoted } from "../../../core/base/printable.ts";
-import { DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
-import { type Bundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
+import { quoted } from "../../../core/base/printable.ts";
+import { sha256Hex } from "../../../core/base/sha256.ts";
+import { freshUntil } from "../../../core/gates/evidence.ts";
+import type { Policy } from "../../../core/policy/policy.ts";
+import type { Attested } from "../../../core/receipt/statement.ts";
+import { type Bundle, formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
 import { TOOL_NAMES, type Tool } from "../../../core/research/names.ts";
-import type { PolicyForResearch, ResearchReport } from "../../../core/research/report.ts";
+import type { ResearchReport } from "../../../core/research/report.ts";
 import { needsOrder, type ResearchRequest } from "../../../core/research/request.ts";
 import { SUPPLIABLE } from "../../../core/research/supplied.ts";
+import { signReceipt } from "../../receipt/sign.ts";
 import { type Run, replayBundle, runResearch } from "../../research/research.ts";
 import { Sources } from "../../research/sources.ts";
 import type { Host } from "../../runtime/host.ts";
 import type { Arguments } from "../arguments.ts";
-import { type Command, EXIT } from "../command.ts";
+import { type Command, EXIT, type ExitCode } from "../command.ts";
 import { refuseOverwrite, saveFile } from "../files.ts";
 import { readConfig, readInput } from "../input.ts";
-import { FORMAT_OPTION, fixedTime, NOW_OPTION, wantsText } from "../options.ts";
+import { FORMAT_OPTION, fixedTime, NOW_OPTION, POLICY_OPTION, wantsText } from "../options.ts";
 import { print, printJson, say } from "../output.ts";
+import { policyOf } from "../policy-file.ts";
+import { RECEIPT_OPTIONS, receiptTargetOf } from "../receipt-files.ts";
 import { researchReport } from "../reports/research.ts";
 import { SOURCE_OPTIONS, sourceSettings, withToolProgress } from "../source-options.ts";
 import { styleFor } from "../style.ts";
@@ -33,6 +40,8 @@ export const command: Command = {
     offline: { help: "use no network; what --reply does not give is null" },
     reply: { value: "PROVIDER=FILE", repeatable: true, help: `a reply that you have, from ${SUPPLIABLE.join(" or ")}` },
     "reply-time": { value: "TIME", help: "when those replies were fetched" },
+    policy: POLICY_OPTION,
+    ...RECEIPT_OPTIONS,
     now: NOW_OPTION,
     format: FORMAT_OPTION,
   },
@@ -40,35 +49,48 @@ export const command: Command = {
     "ADDRESS is a token on BNB Smart Chain; only --replay goes without. Exits 0 on RESEARCH, 1 on ABSTAIN (as one tool alone always is), and 2 on wrong usage.",
     "Example:\n  panda research 0x0E09FaBB73Bd3Ade0a17ECC321fD13a19e81cE82 --order-usd 50 --format text",
   ],
-  async run(args, host) {
-    const policy = { ...DEFAULT_CHECK_POLICY, research: { waivers: [], holders: [] } };
-    const replyFiles = replyFilesOf(args);
-    const inputs = {
-      replay: args.get("replay"),
-      ...Object.fromEntries(replyFiles.map(([name, path]) => [`reply ${name}`, path])),
-    };
-    refuseOverwrite(["save", args.get("save")], inputs);
-
-    const run = await (args.has("replay") ? replay(args, host, policy) : research(args, host, policy, replyFiles));
-    const { report, now } = run;
-    if (wantsText(args)) {
-      print(host, researchReport(report, now, { evidence: policy.evidence, minLpLockedBps: 5000 }, styleFor(host)));
-    } else {
-      printJson(host, report);
-      explainGaps(host, report);
-    }
-    const save = args.get("save");
-    if (save !== undefined) saveFile(save, `${asciiJson(run.bundle, 2)}\n`);
-    return report.result.decision === "RESEARCH" ? EXIT.ok : EXIT.refused;
-  },
+  run,
 };
 
-function research(
-  args: Arguments,
-  host: Host,
-  policy: PolicyForResearch,
-  replyFiles: [string, string][],
-): Promise<Run> {
+async function run(args: Arguments, host: Host): Promise<ExitCode> {
+  const policy = policyOf(args, host);
+  const replyFiles = replyFilesOf(args);
+  const save = args.get("save");
+  const inputs = {
+    ...Object.fromEntries(["replay", "policy", "key"].map((name) => [name, args.get(name)])),
+    ...Object.fromEntries(replyFiles.map(([provider, path]) => [`reply ${provider}`, path])),
+  };
+  refuseOverwrite(["save", save], inputs);
+  refuseOverwrite(["receipt", args.get("receipt")], { ...inputs, save });
+  const target = await receiptTargetOf(args, host);
+
+  const { report, now, bundle } = await (args.has("replay")
+    ? replay(args, host, policy)
+    : research(args, host, policy, replyFiles));
+  // Files come first, so that no script sees a decision whose receipt could not be written.
+  if (save !== undefined) saveFile(save, formatBundle(bundle));
+  if (target !== undefined) {
+    const { packet } = report;
+    const attested: Attested = {
+      kind: "research",
+      subjectSha256: sha256Hex(canonicalJson(packet)),
+      result: report,
+      policy,
+      clock: { now, source: args.has("now") || args.has("replay") ? "caller" : "host" },
+      freshUntil: freshUntil(packet.market_observed_at, packet.security_observed_at, policy.evidence),
+    };
+    target.save(await signReceipt(attested, target.key));
+  }
+  if (wantsText(args)) {
+    print(host, researchReport(report, now, policy, styleFor(host)));
+  } else {
+    printJson(host, report);
+    explainGaps(host, report);
+  }
+  return report.result.decision === "RESEARCH" ? EXIT.ok : EXIT.refused;
+}
+
+function research(args: Arguments, host: Host, policy: Policy, replyFiles: [string, string][]): Promise<Run> {
   const [address] = args.operands;
   if (address === undefined) throw new ConfigError("ADDRESS is missing");
   const request = { token_address: address, ...orderOf(args) };
@@ -88,7 +110,7 @@ function research(
   return withToolProgress(host, (onProgress) => runResearch(request, { ...options, onProgress }));
 }
 
-async function replay(args: Arguments, host: Host, policy: PolicyForResearch): Promise<Run> {
+async function replay(args: Arguments, host: Host, policy: Policy): Promise<Run> {
   const other = ["reply", "reply-time"].find((name) => args.has(name));
   if (other !== undefined)
     throw new ConfigError(`--${other} cannot be used with --replay, whose bundle holds every reply`);

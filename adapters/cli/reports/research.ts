@@ -1,16 +1,11 @@
 import type { Instant } from "../../../core/base/instant.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { explain, type FieldReport } from "../../../core/check/explain.ts";
-import type { EvidenceLimits } from "../../../core/check/limits.ts";
+import type { Policy } from "../../../core/policy/policy.ts";
 import type { Field } from "../../../core/research/field.ts";
 import { POWER_NAMES, POWERS, SOURCES } from "../../../core/research/names.ts";
 import type { ResearchFields, ResearchReport } from "../../../core/research/report.ts";
 import { columns, type Style } from "../style.ts";
-
-export interface ReportLimits {
-  readonly evidence: EvidenceLimits;
-  readonly minLpLockedBps: number;
-}
 
 type Status = "ok" | "failed" | "unknown" | "warning";
 
@@ -18,7 +13,7 @@ interface Row {
   readonly label: string;
   /** The fields that the row sums up. It is left out when the tool that ran has none of them. */
   readonly names: readonly (keyof ResearchFields)[];
-  describe(fields: Required<ResearchFields>, limits: ReportLimits): string;
+  describe(fields: Required<ResearchFields>, policy: Policy): string;
 }
 
 const WIDTH = 110;
@@ -94,14 +89,14 @@ const QUIET_ROWS: Readonly<Partial<Record<keyof ResearchFields, string>>> = {
 };
 
 /** The decision, then one line for each question that a trader would ask, with the reasons under those that fail. */
-export function researchReport(report: ResearchReport, now: Instant, limits: ReportLimits, style: Style): string {
+export function researchReport(report: ResearchReport, now: Instant, policy: Policy, style: Style): string {
   const { fields, result } = report;
   const notAToken = fields.token_address?.reason;
   const paragraphs =
     notAToken === undefined
       ? [
-          heading(report, limits, style),
-          checks(report, now, limits, style),
+          heading(report, policy, style),
+          checks(report, now, policy, style),
           holders(fields, style),
           footer(report, style),
         ]
@@ -109,11 +104,11 @@ export function researchReport(report: ResearchReport, now: Instant, limits: Rep
   return `${paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
 }
 
-function isLpLoose({ lp_locked_bps: lp }: ResearchFields, { minLpLockedBps }: ReportLimits): boolean {
-  return lp !== undefined && (lp.value === null || lp.value < minLpLockedBps);
+function isLpLoose({ lp_locked_bps: lp }: ResearchFields, { rug }: Policy): boolean {
+  return lp !== undefined && (lp.value === null || lp.value < rug.min_lp_locked_bps);
 }
 
-function heading({ packet, result, fields, gates }: ResearchReport, limits: ReportLimits, style: Style): string[] {
+function heading({ packet, result, fields, gates }: ResearchReport, policy: Policy, style: Style): string[] {
   const token = fields.token_address?.token;
   const price = fields.liquidity_usd?.pool?.price_usd;
   const decision = result.decision === "RESEARCH" ? style.good(result.decision) : style.bad(result.decision);
@@ -129,7 +124,7 @@ function heading({ packet, result, fields, gates }: ResearchReport, limits: Repo
     style.dim(facts.filter(Boolean).join(", ")),
   ];
   if (gates.rug === null) lines.push(style.dim("One tool ran, and a packet needs all seven."));
-  if (isLpLoose(fields, limits) && packet.liquidity_usd !== null) {
+  if (isLpLoose(fields, policy) && packet.liquidity_usd !== null) {
     const locked = fields.lp_locked_bps?.value ?? null;
     const warning =
       locked === null ? "no lock on the pool could be confirmed" : `${percent(locked)} of the pool is locked`;
@@ -138,14 +133,9 @@ function heading({ packet, result, fields, gates }: ResearchReport, limits: Repo
   return lines;
 }
 
-function checks(
-  { packet, result, fields }: ResearchReport,
-  now: Instant,
-  limits: ReportLimits,
-  style: Style,
-): string[] {
+function checks({ packet, result, fields }: ResearchReport, now: Instant, policy: Policy, style: Style): string[] {
   const judged = new Map<string, FieldReport>(
-    explain(JSON.stringify(packet), result, now, limits.evidence).fields.map((report) => [report.field, report]),
+    explain(JSON.stringify(packet), result, now, policy.evidence).fields.map((report) => [report.field, report]),
   );
   // The checker compares no limit while a number is missing, and a reader still wants to know.
   const fails = (name: keyof ResearchFields) => {
@@ -173,8 +163,8 @@ function checks(
     if (gap && (!failed || gap === fields.dangerous_permissions)) {
       return row("unknown", label, `${gap.reason}${gap.retryable ? " (trying again may help)" : ""}`, notes);
     }
-    const status = failed ? "failed" : names[0] === "lp_locked_bps" && isLpLoose(fields, limits) ? "warning" : "ok";
-    return row(status, label, describe(fields as Required<ResearchFields>, limits), notes);
+    const status = failed ? "failed" : names[0] === "lp_locked_bps" && isLpLoose(fields, policy) ? "warning" : "ok";
+    return row(status, label, describe(fields as Required<ResearchFields>, policy), notes);
   });
   const quiet = Object.entries(QUIET_ROWS).flatMap(([key, label]) => {
     const name = key as keyof ResearchFields;

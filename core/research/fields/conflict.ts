@@ -12,7 +12,7 @@ const MAX_TAX_GAP_BPS = 50;
 const MAX_SHARE_GAP = ratio(5n, 100n);
 const MAX_BNB_PRICE_GAP = ratio(2n, 100n);
 
-interface Comparison {
+export interface Comparison {
   readonly fact: string;
   readonly values: Readonly<Record<string, boolean | number>>;
   readonly agree: boolean;
