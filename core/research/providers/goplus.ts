@@ -62,9 +62,11 @@ export function decodeGoPlus(reply: Reply, { address }: Subject, allowBare = fal
   if (allowBare && !("code" in body) && FLAGS.some((flag) => flag in body)) return recordOf(body, undefined);
   if (body.code === 4029) return rateLimited("goplus");
   if (body.code !== 1 && body.code !== 2) {
-    return typeof body.code === "number" ? fault(`GoPlus answered with error ${body.code}`) : malformed("goplus");
+    return typeof body.code === "number"
+      ? fault(`GoPlus answered with error ${body.code}`)
+      : malformed("goplus", "code");
   }
-  if (!isPlainObject(body.result)) return malformed("goplus");
+  if (!isPlainObject(body.result)) return malformed("goplus", "result");
   const partial = body.code === 2 ? fault("GoPlus's record is only partly ready") : undefined;
   const entries = Object.entries(body.result);
   if (entries.length === 0) return partial ?? new Gap("GoPlus does not know this token", { retryable: true });

@@ -34,7 +34,7 @@ export function decodeHoneypot(reply: Reply, subject: Subject): Reading<Honeypot
   }
   const wrong = wrongSubject("honeypot-is", subject, member(body.token, "address"), member(body.chain, "id"));
   if (wrong) return wrong;
-  if (typeof body.simulationSuccess !== "boolean") return malformed("honeypot-is");
+  if (typeof body.simulationSuccess !== "boolean") return malformed("honeypot-is", "simulationSuccess");
 
   const flags = member(body.summary, "flags");
   const critical = Array.isArray(flags) ? flags.find((flag) => member(flag, "severity") === "critical") : undefined;
@@ -51,11 +51,14 @@ export function decodeHoneypot(reply: Reply, subject: Subject): Reading<Honeypot
   else if (isHoneypot !== false || !Array.isArray(flags)) sellable = fault("honeypot.is's verdict is unreadable");
   else sellable = critical === undefined || new Gap("honeypot.is sold the token but raised a critical flag");
 
+  const taxes = { buyTax: simulated ? rateOf(buyTax) : null, sellTax: simulated ? rateOf(sellTax) : null };
+  // A completed sell has taxes, and one that cannot be read might have been an objection.
+  const lostTax =
+    sellable === true && Object.values(taxes).includes(null) ? fault("honeypot.is's taxes are unreadable") : undefined;
   return {
-    flaw: sellable instanceof Gap && sellable.fault ? sellable : undefined,
-    sellable,
-    buyTax: simulated ? rateOf(buyTax) : null,
-    sellTax: simulated ? rateOf(sellTax) : null,
+    flaw: sellable instanceof Gap && sellable.fault ? sellable : lostTax,
+    sellable: lostTax ?? sellable,
+    ...taxes,
     openSource: booleanOf(rootOpenSource),
     proxy: booleanOf(member(body.contractCode, "isProxy")),
     raw: {

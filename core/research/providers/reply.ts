@@ -41,8 +41,8 @@ export function rateLimited(source: Source): Gap {
   return fault(`${SOURCES[source]}'s rate limit was reached`);
 }
 
-export function malformed(source: Source): Gap {
-  return fault(`${SOURCES[source]}'s reply has an unexpected shape`);
+export function malformed(source: Source, key?: string): Gap {
+  return fault(`${SOURCES[source]}'s reply has an unexpected shape${key ? ` at "${key}"` : ""}`);
 }
 
 /** A fault if the reply names a token or chain, and it is not the one asked about. */

@@ -27,7 +27,7 @@ export function decodeSourcify(reply: Reply, subject: Subject): Reading<Verifica
   if (wrong) return wrong;
   // Sourcify knows only what was sent to it, so its silence does not mean that a contract is unverified.
   if (reply.status === 404 || body.match === null) return new Gap("Sourcify does not know this contract");
-  if (body.match !== "exact_match" && body.match !== "match") return malformed("sourcify");
+  if (body.match !== "exact_match" && body.match !== "match") return malformed("sourcify", "match");
   return { verified: true, proxy: null, raw: { match: body.match } };
 }
 
@@ -43,7 +43,7 @@ export function decodeEtherscan(reply: Reply): Reading<Verification> {
   }
   const entry: unknown = body.status === "1" && Array.isArray(body.result) ? body.result[0] : undefined;
   const source = member(entry, "SourceCode");
-  if (typeof source !== "string") return malformed("etherscan");
+  if (typeof source !== "string") return malformed("etherscan", "SourceCode");
   const verified = source.trim() !== "";
   const proxy = member(entry, "Proxy");
   return {

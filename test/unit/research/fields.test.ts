@@ -72,6 +72,7 @@ describe("selling", () => {
     ["a failed simulation", { honeypot: { simulationSuccess: false } }, null],
     ["a verdict that is absent", { honeypot: { honeypotResult: null } }, null],
     ["a verdict in quotes", { honeypot: { honeypotResult: { isHoneypot: "false" } } }, null],
+    ["a tax in quotes", { honeypot: { sellTax: "100" } }, null],
     ["a critical flag", { honeypot: { summary: critical } }, null],
     ["no list of flags", { honeypot: { summary: {} } }, null],
     ["an unsupported exchange", { honeypot: { router: "", sellTax: 100, honeypotResult: { isHoneypot: true } } }, null],
@@ -183,6 +184,7 @@ describe("conflict", () => {
     ["taxes 51 bps apart", { honeypot: { buyTax: 0.51 } }, true],
     ["verified source", { goplus: { is_open_source: "0" }, honeypot: {} }, true],
     ["proxy", { goplus: { is_proxy: "1" }, honeypot: {} }, true],
+    ["a tax that cannot be read", { honeypot: { sellTax: "35" } }, null],
     ["a flag that cannot be read", { goplus: { is_honeypot: true }, honeypot: {} }, null],
   ])("%s", async (_, replies, conflict) => {
     expect((await packetOf(replies)).provider_conflict).toBe(conflict);
