@@ -27,9 +27,9 @@ export interface SourceSettings {
   fetch?: Fetch;
 }
 
-export const DEFAULT_TIMEOUT_SECONDS = 20;
+const DEFAULT_TIMEOUT_SECONDS = 20;
 /** A node keeps a block's state for about 58 s, and a packet is stale after 60. */
-export const MAX_TIMEOUT_SECONDS = 50;
+const MAX_TIMEOUT_SECONDS = 50;
 
 const MIB = 2 ** 20;
 const RETRY_DELAY_MS = 200;

@@ -39,7 +39,7 @@ export interface ResearchReport {
 export type PolicyForResearch = CheckPolicy & { readonly research?: ResearchPolicy };
 
 /** A field that is in no tool's list belongs to all. */
-export const FIELDS_OF_TOOL: Readonly<Record<Tool, readonly FieldName[]>> = {
+const FIELDS_OF_TOOL: Readonly<Record<Tool, readonly FieldName[]>> = {
   get_token_identity: [],
   get_market_snapshot: ["liquidity_usd", "market_observed_at", "lp_locked_bps"],
   get_liquidity_quote: ["price_impact_bps"],

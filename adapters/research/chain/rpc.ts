@@ -51,6 +51,7 @@ export function quantityOf(value: unknown): bigint {
 const UNSUPPORTED_CODES: readonly unknown[] = [-32601, -32602, -32004];
 /** Funds are insufficient only where the override that grants them was ignored. */
 const UNSUPPORTED_WORDS = /method.* (?:not|isn't) |not supported|unsupported|too many arguments|insufficient funds/i;
+const PASSING_WORDS = /limit|timeout|timed out|busy|try again|temporar/i;
 
 interface Pending {
   readonly method: string;
@@ -105,6 +106,7 @@ function errorOf(reply: unknown, what: string): ReadError {
   const message = member(error, "message");
   if (typeof message !== "string") return new ReadError(malformed("node"));
   const text = printable(message, 120);
-  const unsupported = UNSUPPORTED_CODES.includes(member(error, "code")) || UNSUPPORTED_WORDS.test(text);
+  const refused = UNSUPPORTED_CODES.includes(member(error, "code")) || UNSUPPORTED_WORDS.test(text);
+  const unsupported = refused && !PASSING_WORDS.test(text);
   return new ReadError(fault(`the node refused ${what}: "${text}"`, !unsupported), unsupported);
 }

@@ -9,7 +9,7 @@ import { type Call, orNull } from "./calls.ts";
 import { hexOf, ifSupported, need } from "./rpc.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export interface StepResult {
+interface StepResult {
   readonly success: boolean;
   readonly data: Hex;
 }

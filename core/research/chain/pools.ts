@@ -40,7 +40,7 @@ export function symbolOf(token: Address): string {
   return Object.entries(BSC_TOKENS).find(([, address]) => address === token)?.[0] ?? token;
 }
 
-export function baseIsFirst({ base, quote }: Pick<PoolAddress, "base" | "quote">): boolean {
+function baseIsFirst({ base, quote }: Pick<PoolAddress, "base" | "quote">): boolean {
   return base < quote;
 }
 

@@ -70,6 +70,6 @@ export function quoteFields({ quotes }: Evidence) {
   };
 }
 
-export function amountsOf({ amountIn, spotOut, quotedOut }: Quote) {
+function amountsOf({ amountIn, spotOut, quotedOut }: Quote) {
   return { amount_in: String(amountIn), spot_out: String(spotOut), quoted_out: String(quotedOut) };
 }

@@ -129,11 +129,14 @@ describe("a node that", () => {
     expect(reports[4].packet.sell_tax_bps).toBe(2400);
   });
 
-  test("fails eth_simulateV1 this once does not fall back to the probe", async ({ expect }) => {
-    const intercept = refuse("eth_simulateV1", { code: -32000, message: "execution aborted (timeout = 5s)" });
-    const [{ fields }] = await research(["sound"], { intercept }, withoutHoneypot);
-    expect(fields.sell_simulation_passed).toMatchObject({ value: null, retryable: true });
-  });
+  test.for(["execution aborted (timeout = 5s)", "method eth_simulateV1 is not available: rate limit reached"])(
+    "fails eth_simulateV1 with %j does not fall back to the probe",
+    async (message, { expect }) => {
+      const intercept = refuse("eth_simulateV1", { code: -32000, message });
+      const [{ fields }] = await research(["sound"], { intercept }, withoutHoneypot);
+      expect(fields.sell_simulation_passed).toMatchObject({ value: null, retryable: true });
+    },
+  );
 
   test.for([
     ["refuses", () => ({ error: { code: -32602, message: "too many arguments, want at most 2" } })],

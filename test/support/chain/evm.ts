@@ -16,7 +16,7 @@ import { bsc } from "viem/chains";
 const MNEMONIC = "test test test test test test test test test test test junk";
 const GAS = toHex(15_000_000);
 
-export type Deployable = { abi: Abi; bytecode: Hex };
+type Deployable = { abi: Abi; bytecode: Hex };
 export type Contract = { abi: Abi; address: Address };
 type Sender = { from?: Address; value?: bigint };
 

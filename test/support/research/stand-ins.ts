@@ -11,7 +11,7 @@ export const NODE_KEY = "node-secret-key-456";
 export const FAULTS = ["down", "error", "slow", "rate-limited", "cut short", "oversized", "other token", "other chain"];
 
 /** What the providers say of one address. They do not know an address that has no listing. */
-export interface Listing {
+interface Listing {
   goplus?: object;
   honeypot?: object;
   /** False: Sourcify does not know it, and Etherscan has no source. */

@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { research } from "../../../adapters/library/research.ts";
 import { settingsFrom } from "../../../adapters/research/settings.ts";
 import { Sources } from "../../../adapters/research/sources.ts";
+import { fromRoot } from "../../support/paths.ts";
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
@@ -88,6 +91,20 @@ test.each([
   const start = Date.now();
   expect(await ask("sourcify", "/a")).toMatchObject([{ failure: "Sourcify did not answer in time" }]);
   expect([Date.now() - start, calls[0].init.signal.aborted]).toEqual([10_000, true]);
+});
+
+test("a node that is slow on every round trip cannot hold a run past its limit", async () => {
+  const { request, exchanges } = JSON.parse(readFileSync(fromRoot("fixtures/stored/research-bundle-v1.json"), "utf8"));
+  const fetch = async (url, { body }) => {
+    await new Promise((resolve) => setTimeout(resolve, 4500));
+    return new Response(exchanges.find((saved) => (body ? saved.request === body : url.endsWith(saved.request))).body);
+  };
+  const start = Date.now();
+  const ended = research(request, { sources: new Sources({ fetch }) }).then((report) => [report, Date.now() - start]);
+  await vi.runAllTimersAsync();
+  const [{ fields }, elapsed] = await ended;
+  expect([elapsed, fields.liquidity_usd.value]).toEqual([20_000, 600_000]);
+  expect(fields.sell_simulation_passed).toMatchObject({ value: null, reason: expect.stringContaining("in time") });
 });
 
 test("keys in a URL's password, path and query are sent, and removed from replies and errors", async () => {
