@@ -175,6 +175,8 @@ export class Sender {
     if (least > maxGasPrice || chainId !== this.#node.chainId) return undefined;
     const current = await this.#node.client.getGasPrice();
     const gasPrice = current > maxGasPrice ? maxGasPrice : current > least ? current : least;
+    // A version that cannot be paid for would be refused, and hide the one that can.
+    if ((await this.#node.client.getBalance({ address: this.address })) < gas * gasPrice) return undefined;
     return this.#sign({ to: to ?? undefined, data }, { gas, gasPrice }, nonce);
   }
 

@@ -1,0 +1,109 @@
+import type { Hex } from "viem";
+import type { Address } from "../../../core/base/address.ts";
+import { type Database, openDatabase, type Schema } from "../../storage/database.ts";
+import type { SignedTransaction } from "../chain/sender.ts";
+
+/** What the gate saw and said, as JSON. `input` holds the calldata. */
+export interface Approval {
+  readonly input: string;
+  readonly result: string;
+  /** Signed, when the agent has a receipt key. */
+  readonly receipt: string | null;
+}
+
+export interface Attempt {
+  readonly id: number;
+  readonly desk: Address;
+  readonly jobId: number;
+}
+
+export type Ending = "succeeded" | "reverted" | "displaced";
+
+const SCHEMA: Schema = {
+  name: "settlement journal",
+  applicationId: "PdSJ",
+  migrations: [
+    `CREATE TABLE attempts (
+       id INTEGER PRIMARY KEY,
+       desk TEXT NOT NULL,
+       job_id INTEGER NOT NULL,
+       started_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ')),
+       gate_input TEXT NOT NULL,
+       gate_result TEXT NOT NULL,
+       receipt TEXT,
+       outcome TEXT NOT NULL CHECK (outcome IN ('pending', 'succeeded', 'reverted', 'displaced', 'simulation_reverted')),
+       -- The transaction's hash, or the reason that the simulation reverted.
+       detail TEXT
+     ) STRICT;
+     CREATE INDEX attempts_by_job ON attempts (desk, job_id);
+     CREATE UNIQUE INDEX one_pending_attempt ON attempts (outcome) WHERE outcome = 'pending';
+     CREATE TABLE transactions (
+       id INTEGER PRIMARY KEY,
+       attempt_id INTEGER NOT NULL REFERENCES attempts,
+       hash TEXT NOT NULL,
+       nonce INTEGER NOT NULL,
+       raw TEXT NOT NULL
+     ) STRICT;
+     CREATE INDEX transactions_by_attempt ON transactions (attempt_id);`,
+  ],
+};
+
+/** Every attempt to settle, with the gate's approval and each signed transaction. At most one is pending. */
+export class Journal {
+  readonly #database: Database;
+
+  constructor(path: string) {
+    this.#database = openDatabase(path, SCHEMA);
+  }
+
+  /** Stores the approval and the signed transaction together. */
+  begin(desk: Address, jobId: number, approval: Approval, transaction: SignedTransaction): Attempt {
+    return this.#database.transaction(() => {
+      const attempt = this.#insert(desk, jobId, approval, "pending", null);
+      this.addTransaction(attempt, transaction);
+      return attempt;
+    });
+  }
+
+  addTransaction({ id }: Attempt, { hash, nonce, raw }: SignedTransaction): void {
+    const sql = "INSERT INTO transactions (attempt_id, hash, nonce, raw) VALUES (?, ?, ?, ?)";
+    this.#database.run(sql, id, hash, nonce, raw);
+  }
+
+  end({ id }: Attempt, ending: Ending, hash: Hex): void {
+    this.#database.run("UPDATE attempts SET outcome = ?, detail = ? WHERE id = ?", ending, hash, id);
+  }
+
+  recordFailedSimulation(desk: Address, jobId: number, approval: Approval, reason: string): void {
+    this.#insert(desk, jobId, approval, "simulation_reverted", reason);
+  }
+
+  pending(): Attempt | undefined {
+    return this.#database.get("SELECT id, desk, job_id AS jobId FROM attempts WHERE outcome = 'pending'");
+  }
+
+  /** Oldest first. */
+  transactions({ id }: Attempt): Hex[] {
+    const sql = "SELECT raw FROM transactions WHERE attempt_id = ? ORDER BY id";
+    return this.#database.all<{ raw: Hex }>(sql, id).map(({ raw }) => raw);
+  }
+
+  failures(desk: Address, jobId: number): number {
+    const sql =
+      "SELECT id FROM attempts WHERE desk = ? AND job_id = ? AND outcome IN ('reverted', 'simulation_reverted')";
+    return this.#database.all(sql, desk, jobId).length;
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #insert(desk: Address, jobId: number, approval: Approval, outcome: string, detail: string | null): Attempt {
+    this.#database.run(
+      "INSERT INTO attempts (desk, job_id, gate_input, gate_result, receipt, outcome, detail) VALUES (?, ?, ?, ?, ?, ?, ?)",
+      ...[desk, jobId, approval.input, approval.result, approval.receipt, outcome, detail],
+    );
+    const { id } = this.#database.get("SELECT last_insert_rowid() AS id") as { id: number };
+    return { id, desk, jobId };
+  }
+}

@@ -1,0 +1,39 @@
+import { asciiJson, printable } from "../../core/base/printable.ts";
+import type { Arguments } from "../cli/arguments.ts";
+import type { Option } from "../cli/command.ts";
+import { print, printJson, say } from "../cli/output.ts";
+import { columns } from "../cli/style.ts";
+import type { Host } from "../runtime/host.ts";
+
+export const FORMAT_OPTION = {
+  format: { choices: ["json", "text"], help: "JSON for programs (the default), or text for people" },
+} as const satisfies Record<string, Option>;
+
+/** Prints the result of a command that runs once. */
+export function report(args: Arguments, host: Host, result: { transactions: readonly unknown[] } & object): void {
+  if (args.get("format") === "text") print(host, `${columns(rowsOf(result), "").join("\n")}\n`);
+  else printJson(host, result);
+  if (!args.has("broadcast") && result.transactions.length > 0) {
+    say(host, "This was a dry run, and nothing was signed. Add --broadcast to send it.");
+  }
+}
+
+/** Prints one line of the agent's log. */
+export function reportEvent(args: Arguments, host: Host, event: { time: string; event: string }): void {
+  const { time, event: name, ...details } = event;
+  print(host, `${args.get("format") === "text" ? `${time} ${name} ${inline(details)}` : asciiJson(event)}\n`);
+}
+
+function rowsOf(result: object): string[][] {
+  return Object.entries(result).flatMap(([name, value]) =>
+    (Array.isArray(value) ? value : [value]).map((item, index) => [index === 0 ? name : "", inline(item)]),
+  );
+}
+
+function inline(value: unknown): string {
+  if (value === null || value === undefined) return "-";
+  if (Array.isArray(value)) return `[${value.map(inline).join("; ")}]`;
+  if (typeof value !== "object") return printable(String(value));
+  const present = Object.entries(value).filter(([, item]) => item !== null && item !== undefined);
+  return present.map(([name, item]) => `${name}=${inline(item)}`).join(" ");
+}

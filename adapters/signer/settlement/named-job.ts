@@ -1,0 +1,26 @@
+import { ConfigError } from "../../../core/base/errors.ts";
+import type { Arguments } from "../../cli/arguments.ts";
+import type { Host } from "../../runtime/host.ts";
+import { readHead } from "../chain/read.ts";
+import { jobOperand } from "../options.ts";
+import { openWallet } from "../wallet.ts";
+import { openAnyDesk, readIntent } from "./desk.ts";
+
+/** The job that a command line names, as it now stands. `intent` is null unless the Desk holds its input. */
+export async function openNamedJob(args: Arguments, host: Host) {
+  const id = jobOperand(args);
+  const wallet = await openWallet(args, host);
+  const desk = await openAnyDesk(args, wallet.node);
+  const head = await readHead(wallet.node);
+  const count = (await desk.kernel.jobCount(head)) ?? 0;
+  if (id > count) throw new ConfigError(`there is no job ${id}: the kernel has ${count}`);
+  const job = await desk.kernel.job(id, head);
+  if (job.hook !== desk.address) {
+    throw new ConfigError(`job ${id} is not on the Desk at ${desk.address}: its hook is ${job.hook}`);
+  }
+  return { wallet, desk, head, job, intent: await readIntent(wallet.node, desk, id, head) };
+}
+
+export function formatTime(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().replace(".000", "");
+}

@@ -1,0 +1,62 @@
+import { formatEther, type Hex, type TransactionReceipt } from "viem";
+import { UnfinishedError } from "../../core/base/errors.ts";
+import { say } from "../cli/output.ts";
+import type { Host } from "../runtime/host.ts";
+import { isRevert } from "./chain/node.ts";
+import type { Call, Fee } from "./chain/sender.ts";
+import { revertReason } from "./settlement/revert.ts";
+import type { Wallet } from "./wallet.ts";
+
+/** A transaction may still be mined, so nothing may be sent after it. */
+export class UnresolvedError extends UnfinishedError {}
+
+/** The transactions of a command that runs once. A dry run only lists them. */
+export class Steps {
+  readonly #wallet: Wallet;
+  readonly #host: Host;
+  readonly #taken: { step: string; hash: Hex | null }[] = [];
+
+  constructor(wallet: Wallet, host: Host) {
+    this.#wallet = wallet;
+    this.#host = host;
+  }
+
+  /** The fields that every such command's result has. */
+  get summary() {
+    return { broadcast: this.#wallet.broadcast, from: this.#wallet.sender.address, transactions: this.#taken };
+  }
+
+  /** Simulates, sends and waits. Throws unless it succeeds. A dry run ends after the simulation, with null. */
+  async take(step: string, call: Call): Promise<TransactionReceipt | null> {
+    const fee = await this.#simulate(step, call);
+    if (!this.#wallet.broadcast) {
+      this.list(step);
+      return null;
+    }
+    const outcome = await this.#wallet.sender.send(call, fee, ({ hash }) => say(this.#host, `${step}: ${hash}`));
+    if (outcome.status === "reverted") throw new UnfinishedError(`"${step}" reverted in ${outcome.hash}`);
+    if (outcome.status === "pending" || outcome.status === "displaced") {
+      const cause = outcome.status === "pending" ? (outcome.problem ?? "it is not mined yet") : "its nonce was used";
+      throw new UnresolvedError(`"${step}" has no receipt (${cause}): look up ${outcome.hash} before you try again`);
+    }
+    this.#taken.push({ step, hash: outcome.hash });
+    return outcome.receipt;
+  }
+
+  /** For a dry run: a step that cannot be simulated, as it depends on an earlier one. */
+  list(step: string): void {
+    this.#taken.push({ step, hash: null });
+  }
+
+  async #simulate(step: string, call: Call): Promise<Fee> {
+    const { node, sender } = this.#wallet;
+    const fee = await sender.estimate(call).catch((cause) => {
+      throw isRevert(cause) ? new UnfinishedError(`"${step}" would revert: ${revertReason(cause)}`, { cause }) : cause;
+    });
+    const [balance, cost] = [await node.client.getBalance({ address: sender.address }), fee.gas * fee.gasPrice];
+    if (balance >= cost) return fee;
+    throw new UnfinishedError(
+      `"${step}" needs up to ${formatEther(cost)} BNB for gas, and ${sender.address} has ${formatEther(balance)}`,
+    );
+  }
+}
