@@ -9,8 +9,10 @@ export const FORMAT_OPTION = {
   format: { choices: ["json", "text"], help: "JSON for programs (the default), or text for people" },
 } as const satisfies Record<string, Option>;
 
+type Result = { transactions: readonly unknown[]; [field: string]: unknown };
+
 /** Prints the result of a command that runs once. */
-export function report(args: Arguments, host: Host, result: { transactions: readonly unknown[] } & object): void {
+export function report(args: Arguments, host: Host, result: Result): void {
   if (args.get("format") === "text") print(host, `${columns(rowsOf(result), "").join("\n")}\n`);
   else printJson(host, result);
   if (!args.has("broadcast") && result.transactions.length > 0) {

@@ -1,0 +1,77 @@
+import { parseEther, parseGwei } from "viem";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { connectNode } from "../../../adapters/signer/chain/node.ts";
+import { readHead } from "../../../adapters/signer/chain/read.ts";
+import { HOP_TOKENS } from "../../../adapters/signer/settlement/desk.ts";
+import { Market } from "../../../adapters/signer/settlement/market.ts";
+import { BSC_TOKENS } from "../../../core/base/bsc.ts";
+import { decimalToNumber } from "../../../core/base/decimal.ts";
+import { type Exchange, leg, startExchange } from "../../support/settle/exchange.ts";
+import { addLayout, addOnwardPools, LAYOUTS, searchExhaustively } from "../../support/settle/layouts.ts";
+
+const { USDT, WBNB } = BSC_TOKENS;
+const BSC_GAS_PRICE = parseGwei("0.05");
+
+let exchange: Exchange;
+let restore: () => Promise<void>;
+
+beforeAll(async () => {
+  exchange = await startExchange();
+  await addOnwardPools(exchange.chain);
+  restore = await exchange.chain.snapshot();
+});
+afterAll(() => exchange?.chain.stop());
+
+async function openMarket() {
+  const node = await connectNode(exchange.chain.url);
+  return new Market(node, await readHead(node));
+}
+
+const layoutNamed = (name) => LAYOUTS.find((layout) => layout.name === name);
+
+test.each(LAYOUTS)("$name: no single pool pays more, nor any division 10 bps more", async (layout) => {
+  await restore();
+  const trade = await addLayout(exchange.chain, layout);
+  const route = await (await openMarket()).route(trade, HOP_TOKENS, BSC_GAS_PRICE);
+  const { bestPool, best } = await searchExhaustively(exchange.chain, layout, trade);
+
+  // What counts is what the Desk delivers along the route.
+  const legs = route.legs.map(({ path: [first, second], amountIn }) =>
+    leg(amountIn, 1n, { firstFee: first.fee, hop: second?.tokenIn, secondFee: second?.fee }),
+  );
+  await exchange.settle(await exchange.fundJob({ ...trade, minOut: 1n }), legs);
+  const delivered = Number((await exchange.settlements())[0].amountOut);
+  expect(delivered / Number(route.amountOut)).toBeCloseTo(1, 9);
+  expect(delivered).toBeGreaterThanOrEqual(bestPool);
+  expect(Math.abs(delivered / best - 1)).toBeLessThanOrEqual(0.001);
+});
+
+test("a split that would not repay its gas is not made", async () => {
+  await restore();
+  const trade = await addLayout(exchange.chain, { ...layoutNamed("equal V2 and V3"), order: 200 });
+  const market = await openMarket();
+  expect((await market.route(trade, HOP_TOKENS, BSC_GAS_PRICE)).legs).toHaveLength(2);
+  expect((await market.route(trade, HOP_TOKENS, parseGwei("10"))).legs).toHaveLength(1);
+});
+
+test("there is no route without a pool, beyond the pools' liquidity, or through a hop that is not offered", async () => {
+  await restore();
+  const { chain } = exchange;
+  const lonely = { tokenIn: await chain.deployToken("LONE"), tokenOut: USDT, amountIn: parseEther("1") };
+  const tooLarge = await addLayout(chain, { ...layoutNamed("two ranges that only together fill it"), order: 11_000 });
+  const byWbnb = await addLayout(chain, layoutNamed("V2 by way of WBNB only"));
+  const market = await openMarket();
+  expect(await market.route(lonely, HOP_TOKENS, BSC_GAS_PRICE)).toBeNull();
+  expect(await market.route(tooLarge, HOP_TOKENS, BSC_GAS_PRICE)).toBeNull();
+  expect(await market.route({ ...byWbnb, amountIn: 1n }, HOP_TOKENS, BSC_GAS_PRICE)).toBeNull();
+  expect(await market.route(byWbnb, [USDT], BSC_GAS_PRICE)).toBeNull();
+  expect(await market.route(byWbnb, [WBNB], BSC_GAS_PRICE)).not.toBeNull();
+});
+
+test("a thin pool does not make a large order look small", async () => {
+  await restore();
+  const { tokenIn, amountIn } = await addLayout(exchange.chain, { ...layoutNamed("one V2 pool"), order: 900_000 });
+  const market = await openMarket();
+  expect(decimalToNumber(await market.saleUsd(tokenIn, amountIn))).toBeLessThan(100_000);
+  expect(decimalToNumber(await market.worthUsd(tokenIn, amountIn))).toBeGreaterThan(880_000);
+});
