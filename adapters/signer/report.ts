@@ -1,19 +1,15 @@
 import { asciiJson, printable } from "../../core/base/printable.ts";
 import type { Arguments } from "../cli/arguments.ts";
-import type { Option } from "../cli/command.ts";
+import { wantsText } from "../cli/options.ts";
 import { print, printJson, say } from "../cli/output.ts";
 import { columns } from "../cli/style.ts";
 import type { Host } from "../runtime/host.ts";
-
-export const FORMAT_OPTION = {
-  format: { choices: ["json", "text"], help: "JSON for programs (the default), or text for people" },
-} as const satisfies Record<string, Option>;
 
 type Result = { transactions: readonly unknown[]; [field: string]: unknown };
 
 /** Prints the result of a command that runs once. */
 export function report(args: Arguments, host: Host, result: Result): void {
-  if (args.get("format") === "text") print(host, `${columns(rowsOf(result), "").join("\n")}\n`);
+  if (wantsText(args)) print(host, `${columns(rowsOf(result), "").join("\n")}\n`);
   else printJson(host, result);
   if (!args.has("broadcast") && result.transactions.length > 0) {
     say(host, "This was a dry run, and nothing was signed. Add --broadcast to send it.");
@@ -23,7 +19,7 @@ export function report(args: Arguments, host: Host, result: Result): void {
 /** Prints one line of the agent's log. */
 export function reportEvent(args: Arguments, host: Host, event: { time: string; event: string }): void {
   const { time, event: name, ...details } = event;
-  print(host, `${args.get("format") === "text" ? `${time} ${name} ${inline(details)}` : asciiJson(event)}\n`);
+  print(host, `${wantsText(args) ? `${time} ${name} ${inline(details)}` : asciiJson(event)}\n`);
 }
 
 function rowsOf(result: object): string[][] {

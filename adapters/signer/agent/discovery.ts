@@ -9,6 +9,7 @@ const JOBS_A_READ = 250;
 export interface Sighting {
   /** Oldest first. */
   readonly funded: readonly Job[];
+  readonly ended: readonly number[];
   /** False while some of the kernel's jobs have not been looked at since the last complete sighting. */
   readonly isComplete: boolean;
 }
@@ -59,6 +60,7 @@ export class Discovery {
     this.#lastInTurn = cameRound || !isScanned ? 0 : (turn.at(-1) as number);
     return {
       funded: jobs.filter((job) => job.status === "Funded" && isLive(job, address, head.time)),
+      ended: this.#ended,
       isComplete: isScanned && cameRound,
     };
   }

@@ -3,13 +3,13 @@ import type { Hex, LocalAccount } from "viem";
 import { privateKeyToAccount } from "viem/accounts";
 import { lowerAddress } from "../../../core/base/address.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
+import { JsonObject, parseJson } from "../../../core/base/json/tree.ts";
+import { readConfig } from "../../cli/input.ts";
 import type { Host } from "../../runtime/host.ts";
-import { readTextFile } from "../text-file.ts";
 import type { ChainNode } from "./node.ts";
 
 const KEY_VARIABLE = "PANDA_PRIVATE_KEY";
 const PASSWORD_VARIABLE = "PANDA_KEYSTORE_PASSWORD";
-const MAX_KEYSTORE_BYTES = 65_536;
 
 /** The accounts whose keys anvil prints when it starts. */
 const PUBLIC_ACCOUNTS = new Set([
@@ -52,7 +52,7 @@ function accountOf(key: string, source: string): LocalAccount {
 
 function decryptKeystore(host: Host, path: string): Hex {
   if (/^(0x)?[0-9a-f]{64}$/i.test(path)) throw new ConfigError("--keystore takes a file's name, never a key");
-  const keystore = parseKeystore(readTextFile(host, path, "--keystore", MAX_KEYSTORE_BYTES));
+  const keystore = readConfig(host, "--keystore", path, parseKeystore);
   if (keystore === undefined) throw new ConfigError(`${path} is not a version 3 keystore file`);
   const password = host.env(PASSWORD_VARIABLE);
   if (password === undefined) throw new ConfigError(`${PASSWORD_VARIABLE} must hold the password of ${path}`);
@@ -63,9 +63,11 @@ function decryptKeystore(host: Host, path: string): Hex {
   }
 }
 
-function parseKeystore(text: string): Keystore.Keystore | undefined {
+/** Gives no reason for a fault: the file may be a bare key, and a reason would quote it. */
+function parseKeystore(bytes: Uint8Array): Keystore.Keystore | undefined {
   try {
-    const file = JSON.parse(text);
+    const json = parseJson(bytes);
+    const file = json instanceof JsonObject ? JSON.parse(json.text) : {};
     // ethers and some wallets capitalize the name.
     const crypto = file.crypto ?? file.Crypto;
     return file.version === 3 && crypto.cipher === "aes-128-ctr" ? { ...file, crypto } : undefined;

@@ -1,7 +1,8 @@
 import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
 import { EXIT } from "../../cli/command.ts";
+import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
-import { FORMAT_OPTION, report } from "../report.ts";
+import { report } from "../report.ts";
 import { cancelCall, closeCall } from "../settlement/client-calls.ts";
 import { DESK_OPTIONS } from "../settlement/desk.ts";
 import { formatTime, openNamedJob } from "../settlement/named-job.ts";
@@ -10,7 +11,7 @@ import { chainCommand, KEY_NOTE, WALLET_OPTIONS } from "../wallet.ts";
 
 export const command = chainCommand({
   operands: ["JOB"],
-  options: { ...DESK_OPTIONS, ...WALLET_OPTIONS, ...FORMAT_OPTION },
+  options: { ...DESK_OPTIONS, ...WALLET_OPTIONS, format: FORMAT_OPTION },
   notes: ["Only the job's client can cancel it. Exits 1 if the job has already ended.", KEY_NOTE],
   async run(args, host) {
     const { wallet, desk, head, job, intent } = await openNamedJob(args, host);

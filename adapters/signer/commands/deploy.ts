@@ -4,10 +4,11 @@ import { PANCAKESWAP } from "../../../core/base/bsc.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { EXIT } from "../../cli/command.ts";
+import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { abi, bytecode } from "../../contracts/RewardToken.gen.ts";
 import type { Host } from "../../runtime/host.ts";
-import { FORMAT_OPTION, report } from "../report.ts";
+import { report } from "../report.ts";
 import { CREATE2_FACTORY, deskDeployment, KERNEL_OPTION, openKernel } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";
 import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS, type Wallet } from "../wallet.ts";
@@ -22,7 +23,7 @@ export const command = chainCommand({
     symbol: { value: "TEXT", help: `The reward token's symbol (default ${DEFAULT_SYMBOL})` },
     ...KERNEL_OPTION,
     ...WALLET_OPTIONS,
-    ...FORMAT_OPTION,
+    format: FORMAT_OPTION,
   },
   notes: [
     "The Desk has no owner, and one address for each kernel whoever deploys it. If it is already there, nothing is sent.",

@@ -5,10 +5,11 @@ import { canonicalJson } from "../../../core/base/canonical.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
+import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { tryRead, view } from "../chain/read.ts";
 import { addressOption } from "../options.ts";
-import { FORMAT_OPTION, report } from "../report.ts";
+import { report } from "../report.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";
 import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
@@ -32,7 +33,7 @@ export const command = chainCommand({
     registry: { value: "ADDRESS", help: `The ERC-8004 identity registry (default ${BSC_REGISTRY})` },
     ...DESK_OPTIONS,
     ...WALLET_OPTIONS,
-    ...FORMAT_OPTION,
+    format: FORMAT_OPTION,
   },
   notes: ["The registration is stored on chain, in public, as a data: URI. Each run makes a new identity.", KEY_NOTE],
   async run(args, host) {

@@ -26,7 +26,7 @@ export interface Route {
 
 export const MAX_LEGS = 6;
 /** What one more swap adds to a settlement. */
-export const SWAP_GAS = { v2: 75_000n, v3: 100_000n } as const;
+const SWAP_GAS = { v2: 75_000n, v3: 100_000n } as const;
 
 const PROBE_PARTS = 64n;
 const GRID_PARTS = 8n;
@@ -157,9 +157,12 @@ function* quoteExactly(order: Order, split: Split, curves: Curves, splitter: Spl
   return { legs, amountOut: sum(legs.map(({ amountOut }) => amountOut)) };
 }
 
+export function swapGas(paths: Iterable<Path>): bigint {
+  return sum([...paths].flat().map(({ fee }) => (fee === 0 ? SWAP_GAS.v2 : SWAP_GAS.v3)));
+}
+
 function netOf({ millionGasCost }: Order, amountOut: bigint, paths: Iterable<Path>): bigint {
-  const gas = sum([...paths].flat().map(({ fee }) => (fee === 0 ? SWAP_GAS.v2 : SWAP_GAS.v3)));
-  return amountOut - (gas * millionGasCost) / 1_000_000n;
+  return amountOut - (swapGas(paths) * millionGasCost) / 1_000_000n;
 }
 
 function isDirect({ legs }: Route): boolean {

@@ -114,6 +114,19 @@ export class Exchange {
     return id;
   }
 
+  /** Adds jobs that were closed as soon as they were made. */
+  async fill(count) {
+    const filler = await this.chain.deploy(standIns().JobFiller);
+    for (let left = count; left > 0; left -= 50) {
+      await this.chain.write(filler, "fill", [
+        this.kernel.address,
+        this.desk.address,
+        this.judge.address,
+        Math.min(left, 50),
+      ]);
+    }
+  }
+
   async settle(id, legs, { from = AGENT.address, seconds = 60 } = {}) {
     return this.call(this.desk, "settle", [id, legs, (await this.now()) + seconds], from);
   }

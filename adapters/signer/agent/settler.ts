@@ -1,0 +1,150 @@
+import { parseEventLogs } from "viem";
+import { sameAddress } from "../../../core/base/address.ts";
+import { abi } from "../../contracts/settlement/Desk.gen.ts";
+import { isRevert } from "../chain/node.ts";
+import type { Fee, Outcome, SignedTransaction } from "../chain/sender.ts";
+import { revertReason } from "../settlement/revert.ts";
+import { type Appraisal, appraise, describeLeg, gateInput, type Setting, withQuote } from "./appraisal.ts";
+import type { Events } from "./events.ts";
+import type { Gatekeeper, Ruling } from "./gatekeeper.ts";
+import type { Attempt, Journal } from "./journal.ts";
+
+export interface SettlerParts extends Setting {
+  readonly gatekeeper: Gatekeeper;
+  /** A dry run may have none, and never writes to one. */
+  readonly journal: Journal | undefined;
+  readonly events: Events;
+  readonly signal: AbortSignal;
+}
+
+/** Why the gate stopped a job, or keeps a failed one from another try. Empty if it did neither. */
+type Obstacles = Ruling["findings"];
+
+/** What the gate says of any job that has not been quoted yet. */
+const NEEDS_A_QUOTE = new Set(["no_quote", "tip_unknown", "order_value_unknown", "scaled_ui_unknown"]);
+
+/** Takes one job from the gate to a receipt. */
+export class Settler {
+  /** The block of the last transaction that was seen mined. An earlier block would show its job as still Funded. */
+  lastMinedBlock = 0n;
+  readonly #parts: SettlerParts;
+  #alertedAttempt: number | undefined;
+
+  constructor(parts: SettlerParts) {
+    this.#parts = parts;
+  }
+
+  /** True while a transaction may still be mined. No job may be served until `resume` has ended that. */
+  get isWaiting(): boolean {
+    return this.#parts.wallet.broadcast && this.#parts.journal?.pending() !== undefined;
+  }
+
+  async resume(): Promise<void> {
+    const { journal, wallet, events, signal } = this.#parts;
+    const attempt = journal?.pending();
+    if (journal === undefined || attempt === undefined) return;
+    events.log("resumed", { job_id: attempt.jobId });
+    const save = (transaction: SignedTransaction) => {
+      journal.addTransaction(attempt, transaction);
+      this.#logSigned(attempt, transaction);
+    };
+    await this.#conclude(journal, attempt, await wallet.sender.follow(journal.transactions(attempt), save, { signal }));
+  }
+
+  async serve(jobId: number): Promise<Obstacles> {
+    const parts = this.#parts;
+    const unquoted = await this.#appraise(jobId);
+    const obstacles = this.#screen(unquoted);
+    if (obstacles.length > 0) return obstacles;
+
+    const acceptance = this.#rule(await withQuote(parts, unquoted));
+    if (!acceptance.passed) return acceptance.findings;
+    parts.events.log("accepted", { job_id: jobId });
+    return this.#execute(jobId);
+  }
+
+  async #execute(jobId: number): Promise<Obstacles> {
+    const { wallet, desk, journal, events, gatekeeper, signal } = this.#parts;
+    // Asked first, so that no request comes between the gate's last word and the signature.
+    const nonce = await wallet.sender.nextNonce();
+    const fresh = await withQuote(this.#parts, await this.#appraise(jobId));
+    const { settlement } = fresh;
+    if (settlement === undefined) return this.#rule(fresh).findings;
+
+    const call = { to: desk.address, data: settlement.calldata };
+    const simulation = await wallet.sender.estimate(call).then(
+      (fee): { fee?: Fee; reason?: string } => ({ fee }),
+      (error) => (isRevert(error) ? { fee: undefined, reason: revertReason(error) } : Promise.reject(error)),
+    );
+    const { fee, reason = "" } = simulation;
+    const gasCost = fee === undefined ? settlement.gasCost : fee.gas * fee.gasPrice;
+    const ruling = this.#rule({ ...fresh, settlement: { ...settlement, gasCost } });
+    if (!ruling.passed) return ruling.findings;
+
+    const approval = await gatekeeper.approve(ruling, {
+      chain_id: wallet.node.chainId,
+      from: wallet.sender.address,
+      ...call,
+    });
+    if (fee === undefined) {
+      if (wallet.broadcast) journal?.recordFailedSimulation(desk.address, jobId, approval, reason);
+      events.log("failed", { job_id: jobId, outcome: "simulation_reverted", reason });
+      return this.#screen(await this.#appraise(jobId));
+    }
+    if (!wallet.broadcast || journal === undefined) {
+      events.log("would_settle", {
+        job_id: jobId,
+        legs: settlement.legs.map(describeLeg),
+        gas_cost_wei: String(gasCost),
+      });
+      return [];
+    }
+    if (signal.aborted) return [];
+
+    let attempt: Attempt | undefined;
+    const save = (transaction: SignedTransaction) => {
+      if (attempt === undefined) attempt = journal.begin(desk.address, jobId, approval, transaction);
+      else journal.addTransaction(attempt, transaction);
+      this.#logSigned(attempt, transaction);
+    };
+    const outcome = await wallet.sender.send(call, { ...fee, nonce }, save, { signal });
+    await this.#conclude(journal, attempt as Attempt, outcome);
+    return outcome.status === "reverted" ? this.#screen(await this.#appraise(jobId)) : [];
+  }
+
+  async #conclude(journal: Journal, attempt: Attempt, outcome: Outcome): Promise<void> {
+    const { events, signal } = this.#parts;
+    const facts = { job_id: attempt.jobId, hash: outcome.hash };
+    if (outcome.status === "pending") {
+      if (signal.aborted || this.#alertedAttempt === attempt.id) return;
+      this.#alertedAttempt = attempt.id;
+      const text = `The settlement of job ${attempt.jobId} is not mined (${outcome.problem ?? "no reason given"}). No other job is served until it is.`;
+      return events.alert("transaction_stuck", text, facts);
+    }
+    journal.end(attempt, outcome.status, outcome.hash);
+    if (outcome.status !== "displaced") this.lastMinedBlock = outcome.receipt.blockNumber;
+    if (outcome.status !== "succeeded") return events.log("failed", { ...facts, outcome: outcome.status });
+    const logs = outcome.receipt.logs.filter(({ address }) => sameAddress(address, attempt.desk));
+    const settled = parseEventLogs({ abi, eventName: "Settled", logs })[0]?.args;
+    const amounts = { amount_out: settled?.amountOut.toString(), tip: settled?.tip.toString() };
+    events.log("settled", { ...facts, ...amounts, gas_used: Number(outcome.receipt.gasUsed) });
+  }
+
+  #appraise(jobId: number): Promise<Appraisal> {
+    const { journal, desk } = this.#parts;
+    return appraise(this.#parts, jobId, journal?.failures(desk.address, jobId) ?? 0);
+  }
+
+  /** What no quote could change. */
+  #screen(unquoted: Appraisal): Obstacles {
+    return this.#rule(unquoted).findings.filter(({ code }) => !NEEDS_A_QUOTE.has(code));
+  }
+
+  #rule(appraisal: Appraisal): Ruling {
+    return this.#parts.gatekeeper.rule(gateInput(this.#parts, appraisal), appraisal.head.now());
+  }
+
+  #logSigned({ jobId }: Attempt, { hash, nonce }: SignedTransaction): void {
+    this.#parts.events.log("signed", { job_id: jobId, hash, nonce });
+  }
+}

@@ -1,0 +1,44 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+/** What an interceptor returns to cut the connection. */
+export const DROP = Symbol("drop");
+
+/** Serves `handle(body, request)` on a loopback port. It returns JSON, or a number for a bare status, or DROP. */
+export async function startServer(handle) {
+  const server = createServer(async (request, response) => {
+    const answer = await text(request)
+      .then((body) => handle(body === "" ? undefined : JSON.parse(body), request))
+      .catch(() => DROP);
+    if (answer === DROP) request.socket.destroy();
+    else if (typeof answer === "number") response.writeHead(answer).end();
+    else response.setHeader("content-type", "application/json").end(JSON.stringify(answer));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    stop() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+/**
+ * Stands between a program and the node. Set `intercept` to `(call, forward) => reply`, where a reply is
+ * `{ result }`, `{ error }`, a status or DROP, and undefined passes the call on. `calls` has every call.
+ */
+export async function startProxy(nodeUrl) {
+  const proxy = { calls: [], intercept: undefined };
+  const server = await startServer(async (call) => {
+    proxy.calls.push(call);
+    const forward = async () => {
+      const headers = { "content-type": "application/json" };
+      return (await fetch(nodeUrl, { method: "POST", headers, body: JSON.stringify(call) })).json();
+    };
+    const reply = (await proxy.intercept?.(call, forward)) ?? (await forward());
+    return typeof reply === "object" ? { jsonrpc: "2.0", id: call.id, ...reply } : reply;
+  });
+  return Object.assign(proxy, server);
+}
