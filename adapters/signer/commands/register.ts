@@ -7,7 +7,7 @@ import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
 import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
-import { tryRead, view } from "../chain/read.ts";
+import { read, tryRead, view } from "../chain/read.ts";
 import { addressOption } from "../options.ts";
 import { report } from "../report.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
@@ -17,10 +17,13 @@ import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts
 const BSC_REGISTRY: Address = "0x8004a169fb4a3325136eb29fa0ceb6d2e539a432";
 const REGISTRATION_TYPE = "https://eips.ethereum.org/EIPS/eip-8004#registration-v1";
 const DEFAULT_DESCRIPTION = "Settles ERC-8183 swap intents through PancakeSwap, straight to the client.";
+/** Every identity registry is an ERC-721. */
+const ERC721_INTERFACE = "0x80ac58cd";
 const MAX_REGISTRATION_BYTES = 4096;
 
 export const REGISTRY_ABI = parseAbi([
   "function register(string agentURI) returns (uint256)",
+  "function supportsInterface(bytes4 interfaceId) view returns (bool)",
   "function balanceOf(address owner) view returns (uint256)",
   "event Registered(uint256 indexed agentId, string agentURI, address indexed owner)",
 ]);
@@ -44,8 +47,9 @@ export const command = chainCommand({
     const wallet = await openWallet(args, host);
     const { node, sender } = wallet;
     const desk = await openProvenDesk(args, node);
-    const held = await tryRead(node, view(registry, REGISTRY_ABI, "balanceOf", [sender.address]));
-    if (held === null) throw new ConfigError(`there is no ERC-8004 registry at ${registry}`);
+    const isRegistry = await tryRead(node, view(registry, REGISTRY_ABI, "supportsInterface", [ERC721_INTERFACE]));
+    if (!isRegistry) throw new ConfigError(`there is no ERC-8004 registry at ${registry}`);
+    const held = await read(node, view(registry, REGISTRY_ABI, "balanceOf", [sender.address]));
     if (held > 0n) say(host, `${sender.address} already has an identity in this registry; this is another.`);
 
     const registration = {

@@ -48,7 +48,7 @@ const policy = (intent, rest = {}) => [
 const movePrice = (percent) => chain.swap([USDT, parseEther(String(150_000 * percent))], WBNB);
 
 /** Runs `action` just before the node sees the first call of that method. */
-function before(method, action) {
+function justBefore(method, action) {
   proxy.intercept = async (call) => {
     if (call.method !== method) return;
     proxy.intercept = undefined;
@@ -57,7 +57,7 @@ function before(method, action) {
 }
 
 /** The agent asks for its nonce once it has accepted a job, and then quotes again. */
-const afterAcceptance = (action) => before("eth_getTransactionCount", action);
+const afterAcceptance = (action) => justBefore("eth_getTransactionCount", action);
 
 async function expectSkipped(id, expected, extra = [], options = {}) {
   const run = await stack.settleOnce(extra, options);
@@ -102,7 +102,7 @@ describe("guardrails", () => {
 
   test("G2: a quote that grows old before the signing is not used", async () => {
     await exchange.fundJob();
-    before("eth_estimateGas", () => new Promise((resolve) => setTimeout(resolve, 3100)));
+    justBefore("eth_estimateGas", () => new Promise((resolve) => setTimeout(resolve, 3100)));
     const run = await stack.settleOnce(policy({ max_quote_age_seconds: 3 }));
     expect([codes(run), sent()]).toEqual([["stale_quote"], []]);
   });
@@ -126,7 +126,7 @@ describe("guardrails", () => {
   test("G3, G4, R3: a price that moves between signing and mining reverts everything, and the agent moves on", async () => {
     // The move leaves the job's own minimum within reach, so it is the agent's slippage limit that holds.
     const [first, second] = [await exchange.fundJob(), await exchange.fundJob({ client: RIVAL.address })];
-    before("eth_sendRawTransaction", () => movePrice(1));
+    justBefore("eth_sendRawTransaction", () => movePrice(1));
     const run = await stack.settleOnce();
     expect(names(run)).toEqual(["accepted", "signed", "failed", "accepted", "signed", "settled"]);
     expect([await exchange.status(first), await exchange.status(second)]).toEqual(["Funded", "Completed"]);

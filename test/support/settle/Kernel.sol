@@ -252,6 +252,10 @@ contract IdentityRegistry {
 
     event Registered(uint256 indexed agentId, string agentURI, address indexed owner);
 
+    function supportsInterface(bytes4 id) external pure returns (bool) {
+        return id == 0x80ac58cd;
+    }
+
     function register(string calldata agentURI) external returns (uint256 agentId) {
         agentId = ++lastId;
         ownerOf[agentId] = msg.sender;

@@ -1,0 +1,76 @@
+import { formatUnits } from "viem";
+import type { Address } from "../../../core/base/address.ts";
+import { BSC_TOKENS } from "../../../core/base/bsc.ts";
+import { MAX_UINT256, parseDecimal, powerOfTen } from "../../../core/base/decimal.ts";
+import { ConfigError } from "../../../core/base/errors.ts";
+import { quoted } from "../../../core/base/printable.ts";
+import type { Arguments } from "../../cli/arguments.ts";
+import type { ChainNode } from "../chain/node.ts";
+import type { Block } from "../chain/read.ts";
+import { tokenOption } from "../options.ts";
+import type { Desk } from "../settlement/desk.ts";
+import { decimalsOf, isScaledUi } from "../settlement/tokens.ts";
+
+export interface Token {
+  readonly address: Address;
+  readonly decimals: number;
+}
+
+/** What the client asked for, in base units. */
+export interface Order {
+  readonly tokenIn: Token;
+  readonly tokenOut: Token;
+  readonly amountIn: bigint;
+  readonly minOut: bigint | undefined;
+  readonly tipToken: Token;
+  readonly isDefaultTipToken: boolean;
+  readonly tip: bigint;
+}
+
+export async function readOrder(args: Arguments, node: ChainNode, { kernel }: Desk, block: Block): Promise<Order> {
+  const defaultTipToken = await kernel.defaultTipToken(block);
+  const readToken = async (option: string): Promise<Token> => {
+    const address = tokenOption(args, option) ?? defaultTipToken;
+    const decimals = await decimalsOf(node, address);
+    if (decimals === null) throw new ConfigError(`--${option} ${address} is not a token on this chain`);
+    const isScaled = await isScaledUi(node, address, block);
+    if (isScaled === null) throw new Error(`the node could not say whether ${address} scales its amounts`);
+    if (isScaled) throw new ConfigError(`--${option} ${address} scales its amounts (ERC-8056), which is not supported`);
+    return { address, decimals };
+  };
+  const [tokenIn, tokenOut, tipToken] = [
+    await readToken("token-in"),
+    await readToken("token-out"),
+    await readToken("tip-token"),
+  ];
+  if (tokenIn.address === tokenOut.address) throw new ConfigError("--token-in and --token-out are the same token");
+  return {
+    tokenIn,
+    tokenOut,
+    tipToken,
+    isDefaultTipToken: tipToken.address === defaultTipToken,
+    amountIn: readAmount(args, "amount", tokenIn),
+    minOut: args.has("min-out") ? readAmount(args, "min-out", tokenOut) : undefined,
+    tip: readAmount(args, "tip", tipToken),
+  };
+}
+
+/** `1.5 USDT`. Only a hop token is called by its symbol, since any other may claim any name. */
+export function describeAmount(amount: bigint, { address, decimals }: Token): string {
+  const symbol = Object.entries(BSC_TOKENS).find(([, known]) => known === address)?.[0];
+  return `${formatUnits(amount, decimals)} ${symbol ?? `of ${address}`}`;
+}
+
+/** Never rounds. */
+function readAmount(args: Arguments, option: string, { decimals }: Token): bigint {
+  const text = args.require(option);
+  const value = /^\d+(\.\d+)?$/.test(text) ? parseDecimal(text) : null;
+  if (value === null || value.units === 0n) {
+    throw new ConfigError(`--${option} must be a number of tokens over 0, such as 1250.5, not ${quoted(text)}`);
+  }
+  const [scaled, divisor] = [value.units * powerOfTen(decimals), powerOfTen(value.scale)];
+  if (scaled % divisor !== 0n)
+    throw new ConfigError(`--${option} has more decimal places than the token's ${decimals}`);
+  if (scaled / divisor > MAX_UINT256) throw new ConfigError(`--${option} is more than any token can count`);
+  return scaled / divisor;
+}
