@@ -37,10 +37,23 @@ export function parseHttpUrl(text: string, option: string): URL {
 
 /** One line on what went wrong. viem's own `message` holds the node's URL and the whole request: never print that. */
 export function failureOf(error: unknown): string {
-  if (!(error instanceof BaseError)) return messageOf(error);
-  const status = (error.walk((cause) => cause instanceof HttpRequestError) as HttpRequestError | null)?.status;
-  const text = status === undefined ? error.details || error.shortMessage : `HTTP ${status}`;
-  return text.replace(/https?:\/\/\S+/g, "[URL]").split("\n")[0] as string;
+  return describe(error)
+    .replace(/https?:\/\/\S+/g, "[URL]")
+    .split("\n")[0] as string;
+}
+
+function describe(error: unknown): string {
+  if (error instanceof BaseError) {
+    const status = (error.walk((cause) => cause instanceof HttpRequestError) as HttpRequestError | null)?.status;
+    if (status !== undefined) return `HTTP ${status}`;
+  }
+  const text = error instanceof BaseError ? error.details || error.shortMessage : messageOf(error);
+  // Node words every network fault this way, and keeps the real one as the cause.
+  return text === "fetch failed" ? messageOf(rootCause(error)) || text : text;
+}
+
+function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause !== undefined ? rootCause(error.cause) : error;
 }
 
 /** The error that the node answered with. Undefined when no answer came. */
