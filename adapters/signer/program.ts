@@ -11,5 +11,6 @@ export const program: Program = {
     settle: { summary: "Run the agent that settles intents for tips", load: () => import("./commands/settle.ts") },
     register: { summary: "Give the agent an ERC-8004 identity", load: () => import("./commands/register.ts") },
     deploy: { summary: "Deploy the Desk, or the hive's reward token", load: () => import("./commands/deploy.ts") },
+    mint: { summary: "Pay the rewards that the hive owes", load: () => import("./commands/mint.ts") },
   },
 };

@@ -22,6 +22,10 @@ export function reportEvent(args: Arguments, host: Host, event: { time: string; 
   print(host, `${wantsText(args) ? `${time} ${name} ${inline(details)}` : asciiJson(event)}\n`);
 }
 
+export function formatTime(seconds: number): string {
+  return new Date(seconds * 1000).toISOString().replace(".000", "");
+}
+
 function rowsOf(result: object): string[][] {
   return Object.entries(result).flatMap(([name, value]) =>
     (Array.isArray(value) ? value : [value]).map((item, index) => [index === 0 ? name : "", inline(item)]),

@@ -1,5 +1,6 @@
 import { type Address, ZERO_ADDRESS } from "../base/address.ts";
-import { divideIntegers } from "../base/decimal.ts";
+import { decimalOf } from "../base/decimal.ts";
+import { lessBps } from "../gates/slippage.ts";
 import { type Route, swapGas } from "./routing/route.ts";
 
 /** A leg as the Desk takes it, with the quote that its minimum comes from. */
@@ -16,18 +17,13 @@ export interface PlannedLeg {
 const SETTLEMENT_GAS = 400_000n;
 const USUAL_DEADLINE_SECONDS = 120;
 
-/** Rounds up, so that the slippage is never over `bps`. */
-export function lessSlippage(quotedOut: bigint, bps: number): bigint {
-  return divideIntegers(quotedOut * BigInt(10_000 - bps), 10_000n, "up");
-}
-
 export function planLegs({ legs }: Route, slippageBps: number): PlannedLeg[] {
   return legs.map(({ path: [first, second], amountIn, amountOut }) => ({
     hop: second?.tokenIn ?? ZERO_ADDRESS,
     firstFee: first.fee,
     secondFee: second?.fee ?? 0,
     amountIn,
-    minOut: lessSlippage(amountOut, slippageBps),
+    minOut: lessBps(amountOut, decimalOf(slippageBps), "up"),
     quotedOut: amountOut,
   }));
 }

@@ -77,11 +77,16 @@ export async function withQuote({ wallet, desk, safelist, limits }: Setting, app
 }
 
 /** As `panda gate intent` takes it. */
-export function gateInput({ desk, safelist }: Setting, appraisal: Appraisal) {
+export function gateInput({ wallet, desk, safelist }: Setting, appraisal: Appraisal) {
   const { head, job, intent, terms, settlement } = appraisal;
   const usd = (value: Decimal | null | undefined) => (value ? formatDecimal(value) : null);
   return {
-    agent: { desk: desk.address, judge: desk.judge, gas_balance_wei: String(appraisal.gasBalance) },
+    agent: {
+      address: wallet.sender.address,
+      desk: desk.address,
+      judge: desk.judge,
+      gas_balance_wei: String(appraisal.gasBalance),
+    },
     kernel: { paused: terms.paused, platform_fee_bps: terms.platformFeeBps },
     job: {
       id: job.id,

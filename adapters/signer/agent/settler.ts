@@ -64,7 +64,7 @@ export class Settler {
   }
 
   async #execute(jobId: number): Promise<Obstacles> {
-    const { wallet, desk, journal, events, gatekeeper, signal } = this.#parts;
+    const { wallet, desk, journal, events, signal } = this.#parts;
     // Asked first, so that no request comes between the gate's last word and the signature.
     const nonce = await wallet.sender.nextNonce();
     const fresh = await withQuote(this.#parts, await this.#appraise(jobId));
@@ -81,11 +81,7 @@ export class Settler {
     const ruling = this.#rule({ ...fresh, settlement: { ...settlement, gasCost } });
     if (!ruling.passed) return ruling.findings;
 
-    const approval = await gatekeeper.approve(ruling, {
-      chain_id: wallet.node.chainId,
-      from: wallet.sender.address,
-      ...call,
-    });
+    const approval = await ruling.record();
     if (fee === undefined) {
       if (wallet.broadcast) journal?.recordFailedSimulation(desk.address, jobId, approval, reason);
       events.log("failed", { job_id: jobId, outcome: "simulation_reverted", reason });

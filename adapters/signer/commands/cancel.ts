@@ -2,10 +2,10 @@ import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
 import { EXIT } from "../../cli/command.ts";
 import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
-import { report } from "../report.ts";
+import { formatTime, report } from "../report.ts";
 import { cancelCall, closeCall } from "../settlement/client-calls.ts";
 import { DESK_OPTIONS } from "../settlement/desk.ts";
-import { formatTime, openNamedJob } from "../settlement/named-job.ts";
+import { openNamedJob } from "../settlement/named-job.ts";
 import { Steps } from "../steps.ts";
 import { chainCommand, KEY_NOTE, WALLET_OPTIONS } from "../wallet.ts";
 

@@ -3,12 +3,14 @@ import process from "node:process";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
+import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
+import { policyOf } from "../../cli/policy-file.ts";
+import { signingKeyOf } from "../../cli/receipt-files.ts";
 import { lockDatabase } from "../../storage/lock.ts";
 import { Agent } from "../agent/agent.ts";
 import { Events } from "../agent/events.ts";
-import { GATEKEEPER_OPTIONS, Gatekeeper } from "../agent/gatekeeper.ts";
+import { Gatekeeper } from "../agent/gatekeeper.ts";
 import { Journal } from "../agent/journal.ts";
 import { PANCAKESWAP_LIST, Safelist } from "../agent/safelist.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
@@ -25,7 +27,8 @@ export const command = chainCommand({
       help: `The tokens to serve, as a token list (default ${PANCAKESWAP_LIST})`,
     },
     journal: { value: "FILE", env: "PANDA_JOURNAL", help: `Where attempts are recorded (default ${DEFAULT_JOURNAL})` },
-    ...GATEKEEPER_OPTIONS,
+    policy: POLICY_OPTION,
+    key: { value: "FILE", help: 'A receipt key from "panda keygen": each approval is stored as a signed receipt' },
     webhook: { value: "URL", env: "PANDA_WEBHOOK_URL", help: "Post each alert here as JSON" },
     interval: { value: "SECONDS", help: "How often to look for jobs (default 1)" },
     once: { help: "Look at each Funded job once, and stop" },
@@ -40,7 +43,8 @@ export const command = chainCommand({
   async run(args, host) {
     const intervalMs = readInterval(args.get("interval") ?? "1");
     const events = new Events(args, host);
-    const gatekeeper = await Gatekeeper.open(args, host);
+    const policy = policyOf(args, host);
+    const gatekeeper = new Gatekeeper(policy, await signingKeyOf(args, host));
     const wallet = await openWallet(args, host);
     const desk = await openProvenDesk(args, wallet.node);
     const safelist = await Safelist.open(host, args.get("safelist") ?? PANCAKESWAP_LIST);
@@ -60,7 +64,7 @@ export const command = chainCommand({
         safelisted_tokens: safelist.tokens.size,
         broadcast: wallet.broadcast,
       });
-      const { limits } = gatekeeper;
+      const limits = policy.intent;
       const agent = new Agent({
         wallet,
         desk,

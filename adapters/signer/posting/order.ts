@@ -22,6 +22,9 @@ export interface Order {
   readonly tokenOut: Token;
   readonly amountIn: bigint;
   readonly minOut: bigint | undefined;
+  readonly slippageBps: number | undefined;
+  /** The caller's own idea of `amountIn`, which is only checked and never signed. */
+  readonly statedRawAmount: string | undefined;
   readonly tipToken: Token;
   readonly isDefaultTipToken: boolean;
   readonly tip: bigint;
@@ -51,6 +54,8 @@ export async function readOrder(args: Arguments, node: ChainNode, { kernel }: De
     isDefaultTipToken: tipToken.address === defaultTipToken,
     amountIn: readAmount(args, "amount", tokenIn),
     minOut: args.has("min-out") ? readAmount(args, "min-out", tokenOut) : undefined,
+    slippageBps: args.integer("slippage-bps", 0, 10_000),
+    statedRawAmount: args.get("raw-amount"),
     tip: readAmount(args, "tip", tipToken),
   };
 }

@@ -20,7 +20,3 @@ export async function openNamedJob(args: Arguments, host: Host) {
   }
   return { wallet, desk, head, job, intent: await readIntent(wallet.node, desk, id, head) };
 }
-
-export function formatTime(seconds: number): string {
-  return new Date(seconds * 1000).toISOString().replace(".000", "");
-}

@@ -1,10 +1,13 @@
 // G, P and R name the guardrails, prohibitions and recovery rules in docs/settlement.md.
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { decodeFunctionData, erc20Abi, parseEther, parseTransaction, toFunctionSelector, toHex } from "viem";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { generateKeys } from "../../../adapters/receipt/keys.ts";
 import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
 import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
 import type { Chain } from "../../support/chain/chain.ts";
+import { runInProcess } from "../../support/in-process.ts";
 import { AGENT, CLIENT, type Exchange, leg, RIVAL, TREASURY } from "../../support/settle/exchange.ts";
 import { startProxy, startServer } from "../../support/settle/proxy.ts";
 import { type Stack, startSettlement, tokenList } from "../../support/settle/stack.ts";
@@ -325,4 +328,26 @@ test("a job is found under hundreds of finished ones, and a new job is served fi
   const newest = await exchange.fundJob();
   expect(names(await stack.settleOnce())).toEqual(Array(2).fill(["accepted", "signed", "settled"]).flat());
   expect((await exchange.settlements()).map(({ jobId }) => jobId)).toEqual([newest, buried]);
+});
+
+test("before a transaction is sent, the journal has it, and a signed PASS of the public gate on its very calldata", async () => {
+  const { privateKey, publicKey } = await generateKeys();
+  const save = (name, text) => {
+    writeFileSync(join(stack.folder, name), text);
+    return join(stack.folder, name);
+  };
+  await exchange.fundJob();
+  let stored = {};
+  justBefore("eth_sendRawTransaction", () => {
+    stored = openSqlite(stack.journal).get("SELECT * FROM attempts JOIN transactions ON attempt_id = attempts.id");
+  });
+  await stack.settleOnce(["--key", save("receipt.key", privateKey)]);
+  expect([stored.outcome, [stored.raw]]).toEqual(["pending", sent()]);
+  expect(JSON.parse(stored.gate_input).intent.settlement.calldata).toBe(parseTransaction(stored.raw).data);
+  expect(JSON.parse(stored.gate_result)).toMatchObject({ verdict: "PASS", mode: "block", gates: { intent: "PASS" } });
+
+  const files = [save("receipt.json", stored.receipt), "--pubkey", save("receipt.key.pub", publicKey)];
+  const verify = (input) => runInProcess(["verify", ...files, "--input", save("input.json", input), "--audit"]);
+  expect((await verify(stored.gate_input)).code).toBe(0);
+  expect((await verify(stored.gate_input.replace(/"calldata":"0x./, '"calldata":"0x0'))).code).toBe(1);
 });

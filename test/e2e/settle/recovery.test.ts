@@ -203,6 +203,10 @@ test("the node drops out at each stage and returns", async () => {
 
 test("two agents race for one job: one settles it, and the other loses only gas", async () => {
   await chain.rpc("evm_setAutomine", false);
+  // Neither reaches the node before both have signed.
+  proxy.intercept = async ({ method }) => {
+    if (method === SEND) await vi.waitUntil(() => sent().length === 2, { timeout: 60_000 });
+  };
   const racing = [stack.settleOnce(), stack.settleOnce([], { account: RIVAL, journal: `${stack.journal}.rival` })];
   await vi.waitUntil(async () => Number((await chain.rpc("txpool_status")).pending) === 2, { timeout: 60_000 });
   await chain.mine(1);

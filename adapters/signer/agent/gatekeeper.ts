@@ -1,0 +1,51 @@
+import { canonicalJson } from "../../../core/base/canonical.ts";
+import { ConfigError } from "../../../core/base/errors.ts";
+import { instantOfMillis } from "../../../core/base/instant.ts";
+import type { Finding } from "../../../core/gates/finding.ts";
+import type { Settings } from "../../../core/gates/result.ts";
+import { validateProposal } from "../../../core/gates/validate.ts";
+import type { Policy } from "../../../core/policy/policy.ts";
+import type { SigningKey } from "../../receipt/keys.ts";
+import { signValidation } from "../../receipt/sign.ts";
+import type { Approval } from "./journal.ts";
+
+export interface Ruling {
+  readonly passed: boolean;
+  readonly findings: readonly Finding[];
+  /** What the journal keeps of this ruling. */
+  record(): Promise<Approval>;
+}
+
+/** Puts the agent's facts to the public `intent` gate, just as `panda validate` would, and always in block mode. */
+export class Gatekeeper {
+  readonly #policy: Policy;
+  readonly #receiptKey: SigningKey | undefined;
+
+  constructor(policy: Policy, receiptKey: SigningKey | undefined) {
+    const other = policy.require.find((gate) => gate !== "intent");
+    if (other !== undefined)
+      throw new ConfigError(`--policy requires the gate ${other}, but the agent runs only intent`);
+    this.#policy = policy;
+    this.#receiptKey = receiptKey;
+  }
+
+  rule(intent: object, nowMs: number): Ruling {
+    const [policy, key] = [this.#policy, this.#receiptKey];
+    const settings: Settings = {
+      policy,
+      now: instantOfMillis(nowMs),
+      enforcement: { ...policy.enforcement, mode: "block" },
+    };
+    const input = canonicalJson({ intent });
+    const validation = validateProposal(input, settings);
+    const { result } = validation;
+    return {
+      passed: result.verdict === "PASS",
+      findings: result.findings,
+      async record() {
+        const receipt = key && JSON.stringify(await signValidation(validation, settings, "host", key));
+        return { input, result: JSON.stringify(result), receipt: receipt ?? null };
+      },
+    };
+  }
+}

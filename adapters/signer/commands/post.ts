@@ -1,0 +1,80 @@
+import { ConfigError } from "../../../core/base/errors.ts";
+import { EXIT } from "../../cli/command.ts";
+import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
+import { say } from "../../cli/output.ts";
+import { policyOf } from "../../cli/policy-file.ts";
+import { readHead } from "../chain/read.ts";
+import { escrow } from "../posting/escrow.ts";
+import { describeAmount, readOrder } from "../posting/order.ts";
+import { preflight } from "../posting/preflight.ts";
+import { formatTime, report } from "../report.ts";
+import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
+import { Steps } from "../steps.ts";
+import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+
+// The kernel wants over five minutes and at most 365 days, counted from the block that creates the job.
+const LIFETIME = { least: 360, usual: 1800, most: 365 * 86_400 };
+
+export const command = chainCommand({
+  options: {
+    "token-in": { value: "TOKEN", required: true, help: "What to sell" },
+    "token-out": { value: "TOKEN", required: true, help: "What to buy" },
+    amount: { value: "AMOUNT", required: true, help: "How much to sell" },
+    tip: { value: "AMOUNT", required: true, help: "What the agent that settles it earns" },
+    "tip-token": { value: "TOKEN", help: "The tip's token (default: the kernel's payment token)" },
+    "min-out": { value: "AMOUNT", help: "The least to accept" },
+    "slippage-bps": { value: "N", help: "Or, how far under the quote to accept (default: the policy's most, 100)" },
+    "raw-amount": { value: "N", help: "The amount in base units, to be checked against --amount" },
+    "expires-in": { value: "SECONDS", help: `How long the job stays open (default ${LIFETIME.usual})` },
+    policy: POLICY_OPTION,
+    ...DESK_OPTIONS,
+    ...WALLET_OPTIONS,
+    format: FORMAT_OPTION,
+  },
+  notes: [
+    "A TOKEN is an address, or one of WBNB, USDT, USDC, USD1, U, CAKE, BTCB and ETH. An AMOUNT is in whole tokens, such as 1250.5. Exits 1, having signed nothing, if the units or slippage gate blocks.",
+    KEY_NOTE,
+    "Example:\n  panda-signer post --token-in USDT --token-out WBNB --amount 600 --tip 0.5 --broadcast",
+  ],
+  async run(args, host) {
+    if (args.has("min-out") && args.has("slippage-bps"))
+      throw new ConfigError("give --min-out or --slippage-bps, not both");
+    const lifetime = args.integer("expires-in", LIFETIME.least, LIFETIME.most) ?? LIFETIME.usual;
+    const policy = policyOf(args, host);
+    const wallet = await openWallet(args, host);
+    const desk = await openProvenDesk(args, wallet.node);
+    const head = await readHead(wallet.node);
+    const order = await readOrder(args, wallet.node, desk, head);
+    const { quotedOut, minOut, verdict, findings, warnings } = await preflight(wallet, head, order, policy);
+
+    const { tokenIn, tokenOut, amountIn, tipToken, tip } = order;
+    const intent = { tokenIn: tokenIn.address, tokenOut: tokenOut.address, amountIn, minOut };
+    const expiredAt = head.time + lifetime;
+    const steps = new Steps(wallet, host);
+    const isBlocked = verdict === "BLOCK";
+    say(
+      host,
+      `${describeAmount(amountIn, tokenIn)} for at least ${describeAmount(minOut, tokenOut)}, with a tip of ${describeAmount(tip, tipToken)}. The quote is ${describeAmount(quotedOut, tokenOut)}.`,
+    );
+    for (const { code, message } of findings) say(host, `${isBlocked ? "Blocked" : "Flagged"}: ${message} (${code})`);
+    for (const warning of isBlocked ? [] : warnings) say(host, `Agents may leave this job: ${warning}.`);
+
+    const jobId = isBlocked ? null : await escrow({ wallet, desk, steps, order, intent, expiredAt });
+    report(args, host, {
+      job_id: jobId,
+      verdict,
+      findings,
+      desk: desk.address,
+      token_in: intent.tokenIn,
+      token_out: intent.tokenOut,
+      amount_in: String(amountIn),
+      quoted_out: String(quotedOut),
+      min_out: String(minOut),
+      tip_token: tipToken.address,
+      tip: String(tip),
+      expires_at: formatTime(expiredAt),
+      ...steps.summary,
+    });
+    return isBlocked ? EXIT.refused : EXIT.ok;
+  },
+});

@@ -1,0 +1,97 @@
+import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
+import { compare, type Decimal, decimalOf, formatDecimal } from "../../../core/base/decimal.ts";
+import { UnfinishedError } from "../../../core/base/errors.ts";
+import { instantOfMillis } from "../../../core/base/instant.ts";
+import type { Finding } from "../../../core/gates/finding.ts";
+import { type Settings, type Verdict, verdictOf } from "../../../core/gates/result.ts";
+import { runGate } from "../../../core/gates/run-gate.ts";
+import { lessBps } from "../../../core/gates/slippage.ts";
+import type { Policy } from "../../../core/policy/policy.ts";
+import type { Route } from "../../../core/settle/routing/route.ts";
+import type { Head } from "../chain/read.ts";
+import { HOP_TOKENS } from "../settlement/desk.ts";
+import { Market } from "../settlement/market.ts";
+import type { Wallet } from "../wallet.ts";
+import type { Order } from "./order.ts";
+
+export interface Preflight {
+  readonly quotedOut: bigint;
+  readonly minOut: bigint;
+  readonly verdict: Verdict;
+  readonly findings: readonly Finding[];
+  /** Why an agent with the same policy would leave the job. Other agents may have other limits. */
+  readonly warnings: readonly string[];
+}
+
+/** Quotes the order, settles its minimum, and runs `units` and `slippage` on it in block mode. */
+export async function preflight(
+  { node, sender }: Wallet,
+  head: Head,
+  order: Order,
+  policy: Policy,
+): Promise<Preflight> {
+  const { tokenIn, tokenOut, amountIn } = order;
+  const age = Math.round(head.now() / 1000 - head.time);
+  if (age > policy.intent.max_quote_age_seconds) {
+    throw new UnfinishedError(`there is no fresh quote: the node's newest block is ${age} seconds old by this clock`);
+  }
+  const market = new Market(node, head);
+  const trade = { tokenIn: tokenIn.address, tokenOut: tokenOut.address, amountIn };
+  const route = await market.route(trade, HOP_TOKENS, await sender.gasPrice());
+  if (route === null) throw new UnfinishedError("PancakeSwap has no route that takes this amount between these tokens");
+  const quotedOut = route.amountOut;
+  const minOut =
+    order.minOut ?? lessBps(quotedOut, decimalOf(order.slippageBps ?? policy.slippage.max_slippage_bps), "up");
+
+  const units = {
+    ui_amount: formatDecimal({ units: amountIn, scale: tokenIn.decimals }),
+    raw_amount: order.statedRawAmount ?? String(amountIn),
+    decimals: tokenIn.decimals,
+    chain_id: BSC_CHAIN_ID,
+    token_address: tokenIn.address,
+  };
+  const slippage = {
+    spot_out: String(await market.spotOut(route)),
+    quoted_out: String(quotedOut),
+    min_out: String(minOut),
+    liquidity_usd: formatDecimal(await liquidityUsd(market, order, route)),
+    token_address: tokenOut.address,
+  };
+  const settings: Settings = {
+    policy,
+    now: instantOfMillis(head.now()),
+    enforcement: { ...policy.enforcement, mode: "block" },
+  };
+  const findings = [runGate("units", units, settings), runGate("slippage", slippage, settings)].flatMap(
+    (result) => result.findings,
+  );
+  const warnings = await warningsOf(market, order, quotedOut, minOut, policy.intent);
+  return { quotedOut, minOut, verdict: verdictOf(findings, settings.enforcement), findings, warnings };
+}
+
+/** What cannot be priced counts as none. */
+async function liquidityUsd(market: Market, { tokenOut }: Order, route: Route): Promise<Decimal> {
+  const [held, worth] = await Promise.all([
+    market.liquidity(route),
+    market.worthUsd(tokenOut.address, route.amountOut),
+  ]);
+  return worth === null ? decimalOf(0) : { ...worth, units: (worth.units * held) / route.amountOut };
+}
+
+async function warningsOf(market: Market, order: Order, quotedOut: bigint, minOut: bigint, limits: Policy["intent"]) {
+  const [tipUsd, orderUsd] = await Promise.all([
+    market.saleUsd(order.tipToken.address, order.tip),
+    market.worthUsd(order.tokenIn.address, order.amountIn),
+  ]);
+  const warnings: string[] = [];
+  if (tipUsd === null || compare(tipUsd, decimalOf(limits.min_tip_usd)) < 0) {
+    warnings.push(`the tip would not sell for $${limits.min_tip_usd} (intent.min_tip_usd)`);
+  }
+  if (orderUsd !== null && compare(orderUsd, decimalOf(limits.max_order_usd)) > 0) {
+    warnings.push(`the order is worth over $${limits.max_order_usd} (intent.max_order_usd)`);
+  }
+  if (lessBps(quotedOut, decimalOf(limits.max_slippage_bps), "down") < minOut) {
+    warnings.push(`the minimum is within ${limits.max_slippage_bps} bps of the quote (intent.max_slippage_bps)`);
+  }
+  return warnings;
+}

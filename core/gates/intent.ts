@@ -1,0 +1,204 @@
+import type { Address } from "../base/address.ts";
+import { add, type Decimal, decimalOf, formatDecimal, subtract } from "../base/decimal.ts";
+import type { Instant } from "../base/instant.ts";
+import type { Policy } from "../policy/policy.ts";
+import { exceeds, type Finding, findingsOf, portion } from "./finding.ts";
+import { defineGate } from "./gate.ts";
+import { type IntentInput, intentInput, type Settlement, settleCalldata } from "./intent-input.ts";
+import { lessBps } from "./slippage.ts";
+
+// All are critical, so that no threshold lets a settlement past one.
+const codes = {
+  job_not_funded: "critical",
+  wrong_desk: "critical",
+  wrong_judge: "critical",
+  kernel_paused: "critical",
+  job_blacklisted: "critical",
+  tip_unknown: "critical",
+  tip_too_low: "critical",
+  order_value_unknown: "critical",
+  order_too_large: "critical",
+  token_not_safelisted: "critical",
+  scaled_ui_token: "critical",
+  scaled_ui_unknown: "critical",
+  no_quote: "critical",
+  stale_quote: "critical",
+  quote_below_min_out: "critical",
+  legs_mismatch: "critical",
+  zero_min_out: "critical",
+  min_out_above_quote: "critical",
+  excessive_slippage: "critical",
+  invalid_deadline: "critical",
+  insufficient_gas: "critical",
+  calldata_mismatch: "critical",
+} as const;
+const finding = findingsOf(codes);
+
+/** With less, a settlement would most likely be mined too late, and waste its gas. */
+const MIN_DEADLINE_SECONDS = 5;
+
+type Limits = Policy["intent"];
+type Findings = Generator<Finding>;
+
+export const intentGate = defineGate({
+  question: "May a settlement agent sign this settlement of this job?",
+  verifies: "the job, its tokens and the route against the guardrails, and the calldata against the route",
+  codes,
+  input: intentInput,
+  facts: ({ swap }) => ({
+    tokenIn: ["swap.token_in", swap?.token_in],
+    tokenOut: ["swap.token_out", swap?.token_out],
+    amountIn: ["swap.amount_in", swap?.amount_in],
+    minOut: ["swap.min_out", swap?.min_out],
+    orderUsd: ["swap.order_usd", swap?.order_usd],
+  }),
+  check(input, { intent: limits }, now) {
+    const { settlement } = input;
+    const aboutJob = [...standing(input, limits), ...worth(input, limits), ...tokens(input)];
+    if (settlement === null) return [...aboutJob, finding("no_quote", "settlement", "No route is quoted.", null, null)];
+    return [
+      ...aboutJob,
+      ...route(input, settlement, limits),
+      ...timing(input, settlement, limits, now),
+      ...transaction(input, settlement),
+    ];
+  },
+});
+
+function* standing({ agent, kernel, job, swap }: IntentInput, { max_failures }: Limits): Findings {
+  if (job.status !== "Funded")
+    yield finding("job_not_funded", "job.status", `The job is ${job.status}.`, job.status, "Funded");
+  else if (swap === null) yield finding("job_not_funded", "swap", "The Desk holds no input for the job.", null, null);
+  for (const role of ["provider", "hook"] as const) {
+    if (job[role] === agent.desk) continue;
+    yield finding("wrong_desk", `job.${role}`, `The job's ${role} is not this agent's Desk.`, job[role], agent.desk);
+  }
+  if (job.evaluator === agent.address) {
+    yield finding("wrong_judge", "job.evaluator", "The agent would judge its own work.", job.evaluator, null);
+  } else if (job.evaluator !== agent.judge) {
+    yield finding("wrong_judge", "job.evaluator", "The job's evaluator is not the Judge.", job.evaluator, agent.judge);
+  }
+  if (kernel.paused) yield finding("kernel_paused", "kernel.paused", "The kernel is paused.", true, false);
+  if (job.failures >= max_failures) {
+    const message = `Settling the job has failed ${job.failures} times.`;
+    yield finding("job_blacklisted", "job.failures", message, job.failures, max_failures - 1);
+  }
+}
+
+function* worth({ kernel, job, swap }: IntentInput, { min_tip_usd, max_order_usd }: Limits): Findings {
+  const tip = job.tip_usd && portion(job.tip_usd, decimalOf(10_000 - kernel.platform_fee_bps), 4);
+  if (tip === null) {
+    yield finding("tip_unknown", "job.tip_usd", "The tip has no known price.", null, min_tip_usd);
+  } else if (exceeds(decimalOf(min_tip_usd), tip)) {
+    const message = `After the platform's fee the tip is $${formatDecimal(tip)}, under the floor of $${min_tip_usd}.`;
+    yield finding("tip_too_low", "job.tip_usd", message, tip, min_tip_usd);
+  }
+  if (swap === null) return;
+  if (swap.order_usd === null) {
+    yield finding("order_value_unknown", "swap.order_usd", "The input has no known price.", null, max_order_usd);
+  } else if (exceeds(swap.order_usd, decimalOf(max_order_usd))) {
+    const message = `The input is worth $${formatDecimal(swap.order_usd)}, over the cap of $${max_order_usd}.`;
+    yield finding("order_too_large", "swap.order_usd", message, swap.order_usd, max_order_usd);
+  }
+}
+
+function* tokens({ swap, settlement, tokens: known }: IntentInput): Findings {
+  const hops = settlement?.legs.flatMap(({ hop }) => hop ?? []) ?? [];
+  const used: Address[] = swap === null ? hops : [swap.token_in, swap.token_out, ...hops];
+  for (const token of new Set(used)) {
+    // A token that is described twice must pass both times.
+    const entries = known.filter(({ address }) => address === token);
+    if (entries.length === 0 || entries.some(({ safelisted }) => !safelisted)) {
+      yield finding("token_not_safelisted", "tokens", `${token} is not on the safelist.`, token, null);
+    }
+    if (entries.some(({ scaled_ui }) => scaled_ui)) {
+      yield finding("scaled_ui_token", "tokens", `${token} shows scaled amounts (ERC-8056).`, token, null);
+    } else if (entries.length === 0 || entries.some(({ scaled_ui }) => scaled_ui === null)) {
+      yield finding("scaled_ui_unknown", "tokens", `Whether ${token} shows scaled amounts is unknown.`, token, null);
+    }
+  }
+}
+
+function* route({ swap }: IntentInput, { legs }: Settlement, { max_slippage_bps }: Limits): Findings {
+  const slippage = decimalOf(max_slippage_bps);
+  for (const [index, { quoted_out, min_out }] of legs.entries()) {
+    const field = `settlement.legs[${index}].min_out`;
+    const least = lessBps(quoted_out, slippage, "up");
+    if (min_out === 0n) {
+      yield finding("zero_min_out", field, "A minimum of 0 accepts any price.", 0, least > 0n ? least : 1);
+    } else if (min_out < least) {
+      yield finding(
+        "excessive_slippage",
+        field,
+        `The minimum is over ${max_slippage_bps} bps below the quote.`,
+        min_out,
+        least,
+      );
+    } else if (min_out > quoted_out) {
+      yield finding(
+        "min_out_above_quote",
+        field,
+        "The minimum is above the quote, so the swap would fail.",
+        min_out,
+        quoted_out,
+      );
+    }
+  }
+  if (swap === null) return;
+  const total = (key: "amount_in" | "quoted_out") => legs.reduce((sum, leg) => sum + leg[key], 0n);
+  if (legs.length === 0 || total("amount_in") !== swap.amount_in) {
+    yield finding(
+      "legs_mismatch",
+      "settlement.legs",
+      "The legs must spend exactly the input.",
+      total("amount_in"),
+      swap.amount_in,
+    );
+  }
+  if (swap.min_out === 0n) yield finding("zero_min_out", "swap.min_out", "A minimum of 0 accepts any price.", 0, 1);
+  const assured = lessBps(total("quoted_out"), slippage, "down");
+  if (assured < swap.min_out) {
+    const message = `The quote less ${max_slippage_bps} bps is ${assured}, under the job's minimum of ${swap.min_out}.`;
+    yield finding("quote_below_min_out", "settlement.legs", message, assured, swap.min_out);
+  }
+}
+
+function* timing(
+  { job }: IntentInput,
+  { quoted_at, deadline }: Settlement,
+  limits: Limits,
+  instant: Instant,
+): Findings {
+  const now = add(decimalOf(instant.seconds), { units: BigInt(instant.micros), scale: 6 });
+  const since = (time: number): Decimal => subtract(now, decimalOf(time));
+  const until = (time: number): Decimal => subtract(decimalOf(time), now);
+
+  const maxAge = decimalOf(limits.max_quote_age_seconds);
+  if (exceeds(since(quoted_at), maxAge) || exceeds(until(quoted_at), maxAge)) {
+    const message = `The quote's block is not within ${limits.max_quote_age_seconds} seconds of now: the node or the clock is off.`;
+    yield finding("stale_quote", "settlement.quoted_at", message, since(quoted_at), maxAge);
+  }
+
+  const fault = (message: string, observed: Decimal | number, limit: number) =>
+    finding("invalid_deadline", "settlement.deadline", message, observed, limit);
+  if (deadline >= job.expired_at) {
+    yield fault("The deadline must be before the job's expiry.", deadline, job.expired_at - 1);
+  } else if (exceeds(until(deadline), decimalOf(limits.max_deadline_seconds))) {
+    yield fault("The deadline is too far away.", until(deadline), limits.max_deadline_seconds);
+  } else if (exceeds(decimalOf(MIN_DEADLINE_SECONDS), until(deadline))) {
+    yield fault("The deadline leaves no time to be mined.", until(deadline), MIN_DEADLINE_SECONDS);
+  }
+}
+
+function* transaction({ agent, job }: IntentInput, settlement: Settlement): Findings {
+  const { gas_cost_wei: cost, calldata } = settlement;
+  if (agent.gas_balance_wei < cost) {
+    const message = `The agent has ${agent.gas_balance_wei} wei of BNB, and the gas may cost ${cost}.`;
+    yield finding("insufficient_gas", "agent.gas_balance_wei", message, agent.gas_balance_wei, cost);
+  }
+  const expected = settleCalldata(job.id, settlement);
+  if (calldata !== expected) {
+    const message = "The calldata is not a call of settle with this job, these legs and this deadline.";
+    yield finding("calldata_mismatch", "settlement.calldata", message, null, expected);
+  }
+}
