@@ -38,7 +38,11 @@ async function measureGas() {
   await chain.addV2Liquidity([CAKE, parseEther("300000")], [WBNB, parseEther("1000")]);
   await chain.addV3Liquidity([CAKE, parseEther("300000")], [WBNB, parseEther("1000")], { fee: 2500 });
   // A V3 pool's very first swap also pays to start its fee counters, which a live pool did long ago.
-  for (const [from, to, fee] of [[USDT, WBNB, 500], [USDT, CAKE, 2500], [CAKE, WBNB, 2500]]) {
+  for (const [from, to, fee] of [
+    [USDT, WBNB, 500],
+    [USDT, CAKE, 2500],
+    [CAKE, WBNB, 2500],
+  ]) {
     await chain.swap([from, parseEther("1")], to, { fee });
   }
   const [whole, half] = [parseEther("600"), parseEther("300")];
