@@ -6,51 +6,32 @@ import { restoreConstants } from "./constants.ts";
 import { noticesFor } from "./notices.ts";
 import { buildPages } from "./pages.ts";
 
-const PROGRAMS = { node: "adapters/runtime/node.ts", "panda-signer": "adapters/signer/main.ts" };
-const LIBRARY = { index: "adapters/library/checker.ts" };
 const SHEBANG = "#!/usr/bin/env node";
+const LIBRARY = ["checker", "gates", "receipt", "research", "server"];
+const WASM_AS_FILE = { assetNames: "[name]", loader: { ".wasm": "copy" } } satisfies BuildOptions;
 
-const shared = {
-  bundle: true,
-  format: "esm",
-  target: "es2023",
-  metafile: true,
-  logLevel: "warning",
-  legalComments: "none",
-} satisfies BuildOptions;
+const leftOut = (filter: RegExp, path: string): Plugin => ({
+  name: "left-out",
+  setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
+});
 
-/** The launcher reaches the full program, and whatever only that can ask for, as another file. */
-const fullProgramApart: Plugin = {
-  name: "full-program-apart",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/(node|help|batch|policy-file)\.ts$/ }, () => ({
-      path: "./node.js",
-      external: true,
-    })),
-};
-
-for (const name of existsSync("dist") ? readdirSync("dist") : []) {
-  if (name !== "bin") rmSync(`dist/${name}`, { recursive: true });
-}
-await buildPages();
-
-const programs = Object.fromEntries(Object.entries(PROGRAMS).filter(([, path]) => existsSync(path)));
-const builds = await Promise.all([
-  build({
-    ...shared,
+const BUNDLES: BuildOptions[] = [
+  {
     entryPoints: ["adapters/runtime/node-launcher.ts"],
     outfile: "dist/panda.cjs",
     platform: "node",
     format: "cjs",
     minify: true,
-    plugins: [fullProgramApart],
+    // The launcher hands every command line that needs one of these to the full program.
+    plugins: [leftOut(/\/(node|help|batch|policy-file)\.ts$/, "./node.js")],
     banner: { js: SHEBANG },
-  }),
-  build({
-    ...shared,
-    entryPoints: programs,
+  },
+  {
+    entryPoints: {
+      node: "adapters/runtime/node.ts",
+      ...(existsSync("adapters/signer/main.ts") && { "panda-signer": "adapters/signer/main.ts" }),
+    },
     outdir: "dist",
-    chunkNames: "chunks/[name]-[hash]",
     platform: "node",
     splitting: true,
     external: ["libsql"],
@@ -58,33 +39,46 @@ const builds = await Promise.all([
     banner: {
       js: `${SHEBANG}\nconst require = process.getBuiltinModule("node:module").createRequire(import.meta.url);`,
     },
-  }),
-  build({
-    ...shared,
-    entryPoints: LIBRARY,
+  },
+  {
+    entryPoints: LIBRARY.map((name) => `adapters/library/${name}.ts`),
     outdir: "dist/lib",
-    platform: "neutral",
-    mainFields: ["module", "main"],
     splitting: true,
-  }),
-  build({
-    ...shared,
-    entryPoints: { worker: "adapters/runtime/worker.ts" },
+    // Whoever imports the library picks the loader, so that it runs in their own Worker too.
+    plugins: [leftOut(/^#wasm$/, "#built-wasm")],
+  },
+  { entryPoints: ["wasm/load.ts", "wasm/load.workerd.ts"], outdir: "dist/lib", ...WASM_AS_FILE },
+  {
+    entryPoints: ["adapters/runtime/worker.ts"],
     outdir: "dist/worker",
-    assetNames: "[name]",
     conditions: ["workerd", "worker"],
-    loader: { ".wasm": "copy" },
     minify: true,
-  }),
-]);
-for (const file of builds
-  .flatMap(({ metafile }) => Object.keys(metafile.outputs))
-  .filter((name) => name.endsWith(".js"))) {
-  writeFileSync(file, restoreConstants(readFileSync(file, "utf8")));
+    ...WASM_AS_FILE,
+  },
+];
+
+for (const name of existsSync("dist") ? readdirSync("dist") : []) {
+  if (name !== "bin") rmSync(`dist/${name}`, { recursive: true });
 }
-for (const file of ["panda.cjs", ...Object.keys(programs).map((name) => `${name}.js`)])
-  chmodSync(`dist/${file}`, 0o755);
-writeFileSync("dist/NOTICES.txt", noticesFor(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+await buildPages();
+
+const shared = {
+  bundle: true,
+  format: "esm",
+  target: "es2023",
+  chunkNames: "chunks/[name]-[hash]",
+  legalComments: "none",
+} as const;
+const builds = await Promise.all(BUNDLES.map((options) => build({ ...shared, ...options, metafile: true })));
+
+for (const file of builds.flatMap(({ metafile }) => Object.keys(metafile.outputs))) {
+  if (file.endsWith(".js")) writeFileSync(file, restoreConstants(readFileSync(file, "utf8")));
+  if (/^dist\/panda[^/]*$/.test(file)) chmodSync(file, 0o755);
+}
+const bundled = builds.flatMap(({ metafile }) =>
+  Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)),
+);
+writeFileSync("dist/NOTICES.txt", noticesFor(bundled));
 
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--project", "adapters/library"], {
   stdio: "inherit",

@@ -1,6 +1,8 @@
 import type { Program } from "./command.ts";
 import * as check from "./commands/check.ts";
 
+// Before it starts, Deno reads every file that a plain import names, which would slow each check. `as string` hides
+// a command from it, though not from a bundler. Those commands need -R, as they would for their files anyway.
 export const program: Program = {
   name: "panda",
   summary:
@@ -8,11 +10,25 @@ export const program: Program = {
   bare: check.bare,
   commands: {
     check: { summary: "Check an evidence packet: RESEARCH or ABSTAIN", load: async () => check },
-    // Before it starts, Deno reads every file that a plain import names. `as string` hides the larger commands from
-    // it, but not from a bundler; they then need -R.
     research: {
       summary: "Research a token from its address, and check the packet",
       load: () => import("./commands/research.ts" as string),
+    },
+    gate: { summary: "Run one gate: PASS, FLAG or BLOCK", load: () => import("./commands/gate.ts") },
+    validate: {
+      summary: "Run a proposed trade through the gates, and sign a receipt",
+      load: () => import("./commands/validate.ts"),
+    },
+    keygen: { summary: "Make a key that signs receipts", load: () => import("./commands/keygen.ts") },
+    verify: {
+      summary: "Check a receipt, and decide its input again",
+      load: () => import("./commands/verify.ts" as string),
+    },
+    serve: { summary: "Serve the HTTP API, MCP and the web page", load: () => import("./commands/serve.ts" as string) },
+    mcp: { summary: "Serve MCP tools on stdin and stdout", load: () => import("./commands/mcp.ts" as string) },
+    hive: {
+      summary: "Run the Signal Hive, where agents share signed findings",
+      load: () => import("./commands/hive.ts" as string),
     },
   },
 };

@@ -1,41 +1,125 @@
 import { Hono } from "hono";
 import { ConfigError } from "../../core/base/errors.ts";
-import { toInstant } from "../../core/base/instant.ts";
-import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
-import { LineSplitter } from "../../core/base/json/lines.ts";
-import { formatResult } from "../../core/check/format.ts";
-import { DEFAULT_CHECK_POLICY as policy } from "../../core/check/limits.ts";
-import { inputErrorResult } from "../../core/check/result.ts";
-import { ResultWriter } from "../../core/check/writer.ts";
-import { hostTime } from "../runtime/clock.ts";
-import { BODY_TIMEOUT_MS, readBody } from "./body.ts";
-import { HttpError } from "./errors.ts";
+import { VERSION } from "../../core/base/version.ts";
+import type { Operator } from "../operations/operation.ts";
+import { BusyError } from "../operations/queue.ts";
+import { OPERATIONS, offeredBy } from "../operations/table.ts";
+import * as page from "../web/page/assets.gen.ts";
+import { HttpError, jsonResponse } from "./errors.ts";
+import { isSameSecret, refuseForeign } from "./guard.ts";
+import { openApiDocument } from "./openapi.ts";
+import { pageResponse } from "./page.ts";
+import { routeOf } from "./route.ts";
 
-const MAX_BATCH_BYTES = 16 * MAX_INPUT_BYTES;
-const JSON_TYPE = { "content-type": "application/json" };
+export interface Access {
+  /** The bearer token that every route but the page and `/healthz` then needs. */
+  readonly token: string | undefined;
+  readonly onLoopback: boolean;
+}
 
-export function createApp(): Hono {
+/** One request, with nothing that its sender wrote: `route` is our own pattern, or null if none matched. */
+export interface LogEntry {
+  readonly time: number;
+  readonly method: string;
+  readonly route: string | null;
+  readonly status: number;
+  readonly ms: number;
+  /** The kind of error, when the fault was ours. */
+  readonly error?: string;
+}
+
+export type Handler = (request: Request) => Response | Promise<Response>;
+
+type Route = (request: Request, name?: string) => Response | Promise<Response>;
+
+/** The whole service as one handler. It keeps nothing from one request to the next, apart from research's queue. */
+export function createApp(operator: Operator, { token, onLoopback }: Access, log?: (entry: LogEntry) => void): Handler {
   const app = new Hono();
-  const writer = new ResultWriter(policy, 2);
-  const timeOf = (now: string | undefined) => (now === undefined ? hostTime() : toInstant(now));
+  const operations = offeredBy(operator);
 
-  app.post("/v1/check", async ({ req }) => {
-    const body = await readBody(req.raw, { maxBytes: MAX_INPUT_BYTES, timeoutMs: BODY_TIMEOUT_MS });
-    const outcome = writer.check(body, timeOf(req.query("now")));
-    return new Response(writer.take().slice(), { status: outcome === "input error" ? 400 : 200, headers: JSON_TYPE });
-  });
-  app.post("/v1/batch", async ({ req }) => {
-    const body = await readBody(req.raw, { maxBytes: MAX_BATCH_BYTES, timeoutMs: BODY_TIMEOUT_MS });
-    const now = timeOf(req.query("now"));
-    const results = new ResultWriter(policy, 0);
-    const lines = new LineSplitter((line, lineNumber) => results.check(line, now, lineNumber));
-    lines.push(body);
-    lines.end();
-    return new Response(results.take(), { headers: { "content-type": "application/x-ndjson" } });
-  });
-  app.onError((error) => {
-    const status = error instanceof HttpError ? error.status : error instanceof ConfigError ? 400 : 500;
-    return new Response(formatResult(inputErrorResult(error.message, policy.version)), { status, headers: JSON_TYPE });
-  });
-  return app;
+  // One handler a request and no middleware, which is hono's fastest way.
+  const guarded =
+    (pattern: string | null, isOpen: boolean, route: Route) => async (request: Request, name?: string) => {
+      const time = Date.now();
+      let response: Response;
+      let error: string | undefined;
+      try {
+        refuseForeign(request, onLoopback);
+        if (!isOpen && token !== undefined) requireToken(request, token);
+        response = await route(request, name);
+      } catch (thrown) {
+        response = errorResponse(thrown);
+        if (response.status === 500) error = thrown instanceof Error ? thrown.name : "Error";
+      }
+      log?.({ time, method: request.method, route: pattern, status: response.status, ms: Date.now() - time, error });
+      return response;
+    };
+  const add = (method: "GET" | "POST", path: string, isOpen: boolean, route: Route) => {
+    const handle = guarded(path, isOpen, (request, name) => {
+      if (request.method === method || (request.method === "HEAD" && method === "GET")) return route(request, name);
+      throw new HttpError(405, `${path} takes ${method}`, { allow: method });
+    });
+    app.all(path.replace("{name}", ":name"), ({ req }) =>
+      handle(req.raw, path.includes("{") ? req.param("name") : undefined),
+    );
+  };
+
+  for (const operation of OPERATIONS) {
+    const route = operations.includes(operation)
+      ? routeOf(operation, operator)
+      : notFound(`${operation.name} is off: the operator turns it on with --online`);
+    add(operation.input ? "POST" : "GET", operation.path, false, route);
+  }
+  add(
+    "POST",
+    "/mcp",
+    false,
+    lazily(async () => (await import("../mcp/http.ts")).mcpHandler(operator)),
+  );
+  add("GET", "/openapi.json", false, () => jsonResponse(openApiDocument(operations, token !== undefined)));
+  add("GET", "/healthz", true, () =>
+    jsonResponse({ ok: true, version: VERSION, online: operator.online !== undefined }),
+  );
+  add("GET", "/", true, () => pageResponse(page, "html"));
+  add("GET", "/page.css", true, () => pageResponse(page, "css"));
+  add("GET", "/page.js", true, () => pageResponse(page, "script"));
+  const unknown = guarded(null, false, notFound("there is no such route; /openapi.json lists them"));
+  app.notFound(({ req }) => unknown(req.raw));
+  return (request) => app.fetch(request);
+}
+
+function notFound(message: string): Route {
+  return () => {
+    throw new HttpError(404, message);
+  };
+}
+
+function lazily(load: () => Promise<Route>): Route {
+  let route: Route | undefined;
+  return async (request) => {
+    route ??= await load();
+    return route(request);
+  };
+}
+
+function requireToken(request: Request, token: string): void {
+  const given = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+  if (given !== undefined && isSameSecret(given, token)) return;
+  throw new HttpError(
+    401,
+    given === undefined ? "send the header Authorization: Bearer TOKEN" : "the bearer token is wrong",
+    { "www-authenticate": "Bearer" },
+  );
+}
+
+export function errorResponse(error: unknown): Response {
+  const refusal = (status: number, message: string, headers = {}) =>
+    jsonResponse({ error: message, execution_authorized: false }, status, headers);
+  if (error instanceof HttpError) return refusal(error.status, error.message, error.headers);
+  if (error instanceof BusyError)
+    return refusal(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
+  // Any other error's message might hold a setting of the operator's.
+  return error instanceof ConfigError
+    ? refusal(400, error.message)
+    : refusal(500, "Panda failed to answer, so nothing passed");
 }

@@ -15,7 +15,7 @@ const CLOSE = { connection: "close" };
  * A request's body as raw bytes, whatever its content type. Throws an HttpError: 413 as soon as it is known to be
  * too large, 408 when it is too slow, 400 when it breaks off.
  */
-export function readBody(request: Request, { maxBytes, timeoutMs }: BodyLimits): Promise<Uint8Array> {
+export function readBody(request: Request, { maxBytes, timeoutMs }: BodyLimits): Promise<Uint8Array<ArrayBuffer>> {
   const declared = request.headers.get("content-length");
   if (Number(declared) > maxBytes) return Promise.reject(tooLarge(maxBytes));
   return new Promise((resolve, reject) => {

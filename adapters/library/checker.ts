@@ -1,10 +1,8 @@
 import { checkPacket } from "../../core/check/check.ts";
 import { evaluatePacket } from "../../core/check/evaluate.ts";
-import { type CheckPolicy, DEFAULT_CHECK_POLICY } from "../../core/check/limits.ts";
 import { formatFromPieces } from "../../core/check/pieces.ts";
 import type { CheckResult } from "../../core/check/result.ts";
-import { parsePolicy } from "../../core/policy/policy.ts";
-import { instantFor, type Options } from "./options.ts";
+import { instantFor, type Options, policyFor } from "./options.ts";
 
 export type { Time } from "../../core/base/instant.ts";
 export type { Packet } from "../../core/check/fields.ts";
@@ -44,8 +42,4 @@ export function evaluate(packet: unknown, options?: Options): CheckResult {
  */
 export function format(result: CheckResult): string {
   return formatFromPieces(result);
-}
-
-function policyFor(policy: Options["policy"]): CheckPolicy {
-  return policy === undefined ? DEFAULT_CHECK_POLICY : parsePolicy(policy);
 }

@@ -1,5 +1,5 @@
 import { type Instant, type Time, toInstant } from "../../core/base/instant.ts";
-import type { PolicyFile } from "../../core/policy/policy.ts";
+import { defaultPolicy, type Policy, type PolicyFile, parsePolicy } from "../../core/policy/policy.ts";
 import { hostTime } from "../runtime/clock.ts";
 
 export interface Options {
@@ -21,4 +21,8 @@ export function instantFor(now: Time | undefined): Instant {
     lastTime = time;
   }
   return lastInstant;
+}
+
+export function policyFor(policy: Options["policy"]): Policy {
+  return policy === undefined ? defaultPolicy() : parsePolicy(policy);
 }

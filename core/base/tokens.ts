@@ -10,7 +10,7 @@ export interface KnownToken {
 
 const DOLLARS = ["USDT", "USDC", "USD1", "DAI", "BUSD"];
 
-// Sources: PancakeSwap's token constants (pancake-frontend, packages/tokens) for chain 56, and Uniswap's default
+// Sources: PancakeSwap's token constants (pancake-frontend, packages/tokens/src/constants) for chain 56, and Uniswap's default
 // token list (src/tokens/mainnet.json) for chain 1. The same symbol can have other decimals on another chain.
 const TABLE: readonly (readonly [chainId: number, symbol: string, decimals: number, address: Address])[] = [
   ...Object.entries(BSC_TOKENS).map(([symbol, address]) => [BSC_CHAIN_ID, symbol, 18, address] as const),

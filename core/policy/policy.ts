@@ -8,6 +8,7 @@ import { choice, text } from "../base/shape/scalars.ts";
 import { described, optional, type Read, refined, scalar } from "../base/shape/shape.ts";
 import { DEFAULT_CHECK_POLICY } from "../check/limits.ts";
 import { setting } from "./limits.ts";
+import { researchSection } from "./research.ts";
 import {
   enforcementSection,
   evidenceSection,
@@ -41,6 +42,7 @@ export const policyShape = object({
   format_version: setting(1, formatVersion, "The version of this file's format."),
   version: described("Your name for these limits. Every result carries it.", version),
   ...GATE_SECTIONS,
+  research: researchSection,
   enforcement: enforcementSection,
   require: setting([], list(choice(GATE_NAMES), 20), "Gates that `validate` must run."),
 });

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,4 +17,11 @@ export function scratchFolder() {
   const folder = mkdtempSync(join(process.env.PANDA_TEST_SCRATCH ?? tmpdir(), "panda-"));
   folders.push(folder);
   return folder;
+}
+
+/** Writes a file in a scratch folder of its own, and gives its path. */
+export function scratchFile(name, contents) {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, contents);
+  return path;
 }

@@ -1,0 +1,30 @@
+import { rmSync } from "node:fs";
+import { generateKeys, readSigningKey } from "../../receipt/keys.ts";
+import { type Command, EXIT } from "../command.ts";
+import { createFile } from "../files.ts";
+import { printJson } from "../output.ts";
+
+export const command: Command = {
+  options: {
+    out: { value: "FILE", required: true, help: "where the private key goes; the public key goes to FILE.pub" },
+  },
+  notes: [
+    "It never writes over a file. The key signs receipts only, and can move no funds.",
+    "Example:\n  panda keygen --out panda.key",
+  ],
+
+  async run(args, host) {
+    const path = args.require("out");
+    const publicPath = `${path}.pub`;
+    const { privateKey, publicKey } = await generateKeys();
+    createFile(path, privateKey, 0o600);
+    try {
+      createFile(publicPath, publicKey);
+    } catch (error) {
+      rmSync(path);
+      throw error;
+    }
+    printJson(host, { key: path, pubkey: publicPath, keyid: (await readSigningKey(privateKey)).publicKey.keyid });
+    return EXIT.ok;
+  },
+};

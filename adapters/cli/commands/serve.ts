@@ -1,0 +1,52 @@
+import { chooseAccess } from "../../http/access.ts";
+import { createApp, type LogEntry } from "../../http/app.ts";
+import { isLoopback } from "../../http/guard.ts";
+import type { Host } from "../../runtime/host.ts";
+import { type Command, EXIT } from "../command.ts";
+import { drain, listenOn, stopSignal } from "../listen.ts";
+import { OPERATOR_OPTIONS, readOperator } from "../operator.ts";
+import { say, writeStderr } from "../output.ts";
+
+const LOG_FLUSH_MS = 50;
+
+export const command: Command = {
+  options: {
+    host: { value: "ADDRESS", help: "the address to listen on; default 127.0.0.1" },
+    port: { value: "N", help: "the port; default 8787, and 0 takes a free one" },
+    public: { help: "serve anyone, with no token, on an address other than loopback" },
+    ...OPERATOR_OPTIONS,
+  },
+  notes: [
+    "If PANDA_TOKEN is set, callers must send it as a bearer token. On any address but loopback, either that or --public is required. Each request is logged to stderr as one JSON line. SIGTERM lets the requests under way finish.",
+    "Example:\n  panda serve --policy policy.json --key panda.key",
+  ],
+
+  async run(args, host) {
+    const hostname = args.get("host")?.replace(/^\[(.*)\]$/, "$1") ?? "127.0.0.1";
+    const port = args.integer("port", 0, 65_535) ?? 8787;
+    const choice = { token: host.env("PANDA_TOKEN"), isPublic: args.has("public"), onLoopback: isLoopback(hostname) };
+    const access = chooseAccess(choice, true, "set PANDA_TOKEN, or choose that with --public");
+    const { log, flush } = bufferedLog(host);
+    const listener = await listenOn(host, createApp(await readOperator(args, host), access, log), hostname, port);
+    const stopped = stopSignal();
+    say(host, `Panda is listening on ${listener.url}`);
+    await stopped;
+    await drain(listener);
+    flush();
+    return EXIT.ok;
+  },
+};
+
+/** A write for every request would cost more than the check that it reports. */
+function bufferedLog(host: Host): { log(entry: LogEntry): void; flush(): void } {
+  let lines = "";
+  const flush = () => {
+    writeStderr(host, lines);
+    lines = "";
+  };
+  const log = (entry: LogEntry) => {
+    if (lines === "") setTimeout(flush, LOG_FLUSH_MS);
+    lines += `${JSON.stringify(entry)}\n`;
+  };
+  return { log, flush };
+}

@@ -1,0 +1,57 @@
+import type { Operation } from "../operations/operation.ts";
+import { PARAMETERS, type Parameter, readParameters } from "../operations/parameters.ts";
+import type { Host } from "../runtime/host.ts";
+import type { Arguments } from "./arguments.ts";
+import { type Command, EXIT, type Option } from "./command.ts";
+import { readEvidence } from "./input.ts";
+import { ONLINE_OPTIONS, onlineOf } from "./online.ts";
+import { FORMAT_OPTION, INPUT_OPTION, POLICY_OPTION, wantsText } from "./options.ts";
+import { print, printJson } from "./output.ts";
+import { policyOf } from "./policy-file.ts";
+import { RECEIPT_OPTIONS, receiptTargetOf } from "./receipt-files.ts";
+import { withToolProgress } from "./source-options.ts";
+import { type Style, styleFor } from "./style.ts";
+
+interface Extras<Result> {
+  /** Whether it can research and sign. */
+  readonly attests?: boolean;
+  readonly notes: readonly string[];
+  report(result: Result, style: Style): string;
+}
+
+export const dashed = (name: string) => name.replaceAll("_", "-");
+
+/** The command of an operation that decides on one input. */
+export function commandOf<Result>(operation: Operation<Result>, { attests, notes, report }: Extras<Result>): Command {
+  const parameters = operation.parameters.map((name): [string, Option] => {
+    const { help, choices }: Parameter = PARAMETERS[name];
+    return [dashed(name), { help, choices, value: name === "now" ? "TIME" : name === "mode" ? undefined : "SEVERITY" }];
+  });
+  return {
+    operands: operation.names ? ["NAME"] : [],
+    options: {
+      input: { ...INPUT_OPTION, required: true },
+      policy: POLICY_OPTION,
+      ...Object.fromEntries(parameters),
+      format: FORMAT_OPTION,
+      ...(attests && { ...RECEIPT_OPTIONS, ...ONLINE_OPTIONS }),
+    },
+    notes,
+
+    async run(args: Arguments, host: Host) {
+      const policy = policyOf(args, host);
+      const chosen = readParameters((name) => args.get(dashed(name)), policy, "operator");
+      const target = await receiptTargetOf(args, host);
+      const operator = { policy, signingKey: target?.key, publicKeys: [], online: await onlineOf(args, host, policy) };
+      const call = { ...chosen, name: args.operands[0], input: readEvidence(host, args.require("input")) };
+      const { result, isRefusal, receipt } = await withToolProgress(host, async (onProgress) =>
+        operation.run({ ...call, onProgress }, operator),
+      );
+      // The receipt comes first, so that no PASS is printed for which the proof was lost.
+      if (receipt !== undefined) target?.save(receipt);
+      if (wantsText(args)) print(host, report(result, styleFor(host)));
+      else printJson(host, result);
+      return isRefusal ? EXIT.refused : EXIT.ok;
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { ConfigError } from "../../core/base/errors.ts";
+import { type ValidateResult, validateProposal } from "../../core/gates/validate.ts";
+import { type GateName, parsePolicy } from "../../core/policy/policy.ts";
+import type { Receipt } from "../../core/receipt/envelope.ts";
+import { RECEIPT_KINDS, type ReceiptKind } from "../../core/receipt/statement.ts";
+import type { Verification } from "../../core/receipt/verify.ts";
+import { gateNamed } from "../operations/gates.ts";
+import { readPublicKeys, readSigningKey, type SigningKey } from "../receipt/keys.ts";
+import { signValidation } from "../receipt/sign.ts";
+import { verifyReceipt } from "../receipt/verify.ts";
+import { instantFor, type Options } from "./options.ts";
+import { type GateOptions, settingsFor } from "./settings.ts";
+
+export { generateKeys } from "../receipt/keys.ts";
+export type { Receipt, ReceiptKind, Verification };
+
+export interface SignOptions extends GateOptions {
+  /** A private key as PEM. */
+  key: string;
+}
+
+export interface VerifyOptions extends Options {
+  /** The only keys to trust, as PEM. One text may hold several. */
+  pubkey: string | readonly string[];
+  /** The input that was decided, in the form in which it was given: it must match, and is decided again. */
+  input?: unknown;
+  /** The action about to be taken, as an object or as JSON text: it must be the one that was validated. */
+  action?: unknown;
+  /** Gates that must have run. */
+  require?: readonly GateName[];
+  /** Fail unless Panda read the evidence itself. */
+  requireObserved?: boolean;
+  /** `validate` by default. */
+  kind?: ReceiptKind;
+  /** Ask only whether an old receipt is authentic and reproducible. */
+  audit?: boolean;
+}
+
+let lastKey: { readonly pem: string; readonly key: SigningKey } | undefined;
+
+/**
+ * Validates a proposal and signs the result. The two are one step, so that no result can be signed that Panda did not
+ * reach. A receipt made with `now` says that the clock was the caller's.
+ *
+ * @example const { receipt, verdict } = await validateAndSign(proposal, { key: privateKey, policy });
+ */
+export async function validateAndSign(
+  proposal: unknown,
+  options: SignOptions,
+): Promise<ValidateResult & { receipt: Receipt }> {
+  const pem = options?.key;
+  if (typeof pem !== "string") throw new ConfigError("key must be a private key as PEM text");
+  // Reading a key takes longer than signing with it.
+  const key = lastKey?.pem === pem ? lastKey.key : await readSigningKey(pem);
+  lastKey = { pem, key };
+  const settings = settingsFor(options);
+  const validation = validateProposal(proposal, settings);
+  return {
+    ...validation.result,
+    receipt: await signValidation(validation, settings, options.now === undefined ? "host" : "caller", key),
+  };
+}
+
+/**
+ * Checks a receipt, given as an object, text or bytes. With `policy`, it must have been made under that policy.
+ * A bad receipt gives `valid: false`; only misuse throws.
+ *
+ * @example if (!(await verify(receipt, { pubkey, action })).valid) return;
+ */
+export async function verify(receipt: unknown, options: VerifyOptions): Promise<Verification> {
+  const {
+    pubkey,
+    input,
+    action,
+    policy,
+    require = [],
+    requireObserved,
+    kind = "validate",
+    audit,
+    now,
+    ...unknown
+  } = options ?? {};
+  // A misspelled option would be a check that silently never ran.
+  if (Object.keys(unknown).length > 0)
+    throw new ConfigError(`verify() has no option ${Object.keys(unknown).join(", ")}`);
+  const pems = [pubkey].flat();
+  if (!pems.every((pem) => typeof pem === "string"))
+    throw new ConfigError("pubkey must be one or more public keys as PEM text");
+  if (!RECEIPT_KINDS.includes(kind)) throw new ConfigError(`kind must be one of ${RECEIPT_KINDS.join(", ")}`);
+  return verifyReceipt(receipt, await readPublicKeys(pems.join("\n")), {
+    now: instantFor(now),
+    kind,
+    audit: audit === true,
+    input,
+    action,
+    policy: policy === undefined ? undefined : parsePolicy(policy),
+    require: require.map(gateNamed),
+    requireObserved: Boolean(requireObserved),
+  });
+}

@@ -1,0 +1,76 @@
+import { ConfigError } from "../../core/base/errors.ts";
+import { quoted } from "../../core/base/printable.ts";
+import { suggestion } from "../../core/base/spelling.ts";
+import { proposalShape } from "../../core/gates/proposal.ts";
+import type { GateResult } from "../../core/gates/result.ts";
+import { runGate } from "../../core/gates/run-gate.ts";
+import { GATES } from "../../core/gates/table.ts";
+import { researchRequestOf, type ValidateResult, validateProposal } from "../../core/gates/validate.ts";
+import { GATE_NAMES, type GateName } from "../../core/policy/policy.ts";
+import { signValidation } from "../receipt/sign.ts";
+import { clockOf, type Operation } from "./operation.ts";
+import { GATE_RESULT_SCHEMA, VALIDATE_RESULT_SCHEMA } from "./schemas.ts";
+
+/** Throws a ConfigError if there is no such gate. */
+export function gateNamed(name: string): GateName {
+  const known = GATE_NAMES.find((gate) => gate === name);
+  if (known === undefined)
+    throw new ConfigError(`unknown gate ${quoted(String(name))}${suggestion(String(name), GATE_NAMES)}`);
+  return known;
+}
+
+export const gate: Operation<GateResult> = {
+  name: "gate",
+  description: "Run one gate on its own input: PASS, FLAG or BLOCK, with findings and a certificate.",
+  path: "/v1/gate/{name}",
+  names: GATE_NAMES,
+  input: { anyOf: GATE_NAMES.map((name) => ({ title: name, ...GATES[name].schema })) },
+  output: GATE_RESULT_SCHEMA,
+  parameters: ["now", "mode", "block_severity_at_or_above"],
+  decides: true,
+
+  run(call, { policy }) {
+    const result = runGate(gateNamed(call.name ?? ""), call.input, {
+      policy,
+      now: clockOf(call).now,
+      enforcement: call.enforcement,
+    });
+    return { result, isRefusal: result.verdict === "BLOCK" };
+  },
+};
+
+export const validate: Operation<ValidateResult> = {
+  name: "validate",
+  description: "Run every gate that a proposal has a section for, and check that the sections describe one trade.",
+  path: "/v1/validate",
+  input: proposalShape.schema,
+  output: VALIDATE_RESULT_SCHEMA,
+  parameters: ["now", "mode", "block_severity_at_or_above"],
+  decides: true,
+  tools: [
+    {
+      name: "validate_action",
+      title: "Validate a proposed trade",
+      description:
+        "Call this just before acting on a trade. Give one key for each gate to run, and describe the trade in action.swap, " +
+        "which requires evidence, units and slippage. If research_token is among your tools, give research " +
+        "{token_address, order_usd} in place of evidence, rug and slippage, and Panda reads them itself. " +
+        "Token amounts are strings of digits in base units, never numbers; units is about token_in and amount_in. " +
+        "All sections must state the same token, amounts and order size. " +
+        "PASS: no rule objects. FLAG: tell the user the findings. BLOCK: do not act. " +
+        "Each finding has what was observed and the limit that would pass: correct your own slip, never the evidence.",
+      input: proposalShape.schema,
+      toInput: (args) => args,
+    },
+  ],
+
+  async run(call, { policy, signingKey, online }) {
+    const request = online && researchRequestOf(call.input, policy);
+    const researched = request && (await online.researchProposal(request, call));
+    const { now, source } = clockOf(call);
+    const settings = { policy, now, enforcement: call.enforcement };
+    const validation = validateProposal(call.input, settings, researched);
+    const receipt = signingKey && (await signValidation(validation, settings, source, signingKey));
+    return { result: validation.result, isRefusal: validation.result.verdict === "BLOCK", receipt };
+  },
+};

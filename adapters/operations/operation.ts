@@ -1,0 +1,87 @@
+import type { Instant } from "../../core/base/instant.ts";
+import type { InputError } from "../../core/base/json/input-error.ts";
+import type { JsonInput } from "../../core/base/shape/read.ts";
+import type { JsonSchema } from "../../core/base/shape/shape.ts";
+import type { Enforcement } from "../../core/gates/result.ts";
+import type { ResearchRequest as ProposalResearch, Researched } from "../../core/gates/validate.ts";
+import type { Policy } from "../../core/policy/policy.ts";
+import type { Receipt } from "../../core/receipt/envelope.ts";
+import type { Clock } from "../../core/receipt/statement.ts";
+import type { ResearchRequest } from "../../core/research/request.ts";
+import type { PublicKey, SigningKey } from "../receipt/keys.ts";
+import type { Progress } from "../research/gather.ts";
+import type { Run } from "../research/research.ts";
+import { hostTime } from "../runtime/clock.ts";
+import type { ParameterName } from "./parameters.ts";
+
+/** What whoever runs Panda decides. Nothing in a call can change it. */
+export interface Operator {
+  readonly policy: Policy;
+  readonly signingKey?: SigningKey;
+  /** The keys whose receipts are trusted, the signing key's own included. */
+  readonly publicKeys: readonly PublicKey[];
+  /** Absent unless the operator asked for the network. */
+  readonly online?: Online;
+}
+
+export interface Online {
+  research(request: ResearchRequest, call: Call): Promise<Run>;
+  researchProposal(request: ProposalResearch, call: Call): Promise<Researched>;
+}
+
+/** What a caller asks for. */
+export interface Call {
+  /** An InputError stands for input that could not be fetched. */
+  readonly input: JsonInput | InputError;
+  /** The value of the path's one variable. */
+  readonly name?: string;
+  /** A clock that the caller chose. */
+  readonly now?: Instant;
+  readonly enforcement: Enforcement;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Answer<Result> {
+  readonly result: Result;
+  /** ABSTAIN, BLOCK or a failed verification. */
+  readonly isRefusal: boolean;
+  readonly receipt?: Receipt;
+}
+
+/** An MCP tool. Its caller is a model, so it takes no parameter: no clock, policy, mode, URL or path. */
+export interface Tool {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly input: JsonSchema;
+  /** From the tool's arguments to its operation's input. Throws a ConfigError on wrong arguments. */
+  toInput(args: Record<string, unknown>): JsonInput;
+}
+
+/** One thing that Panda does. Its command, route, OpenAPI entry and MCP tools all derive from this. */
+export interface Operation<Result = object> {
+  readonly name: string;
+  readonly description: string;
+  /** It may end in `{name}`, which is then one of `names`. */
+  readonly path: string;
+  readonly names?: readonly string[];
+  /** Without one, its route is a GET. */
+  readonly input?: JsonSchema;
+  readonly output: JsonSchema;
+  readonly parameters: readonly ParameterName[];
+  readonly tools?: readonly Tool[];
+  readonly needsNetwork?: boolean;
+  /** Whether input that cannot be fetched gets a decision, and not an error. */
+  readonly decides?: boolean;
+  run(call: Call, operator: Operator): Answer<Result> | Promise<Answer<Result>>;
+}
+
+/** Read it when the input is in hand, since that may have been long in coming. */
+export function clockOf({ now }: Pick<Call, "now">): Clock {
+  return now === undefined ? { now: hostTime(), source: "host" } : { now, source: "caller" };
+}
+
+/** An answer as HTTP and MCP give it, where there is no file for a receipt to go to. */
+export function withReceipt({ result, receipt }: Answer<object>): object {
+  return receipt === undefined ? result : { ...result, receipt };
+}

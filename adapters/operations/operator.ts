@@ -1,0 +1,14 @@
+import type { Policy } from "../../core/policy/policy.ts";
+import type { PublicKey, SigningKey } from "../receipt/keys.ts";
+import type { Online, Operator } from "./operation.ts";
+
+/** An operator trusts its own key, and those that it signed with before. */
+export function operatorOf(
+  policy: Policy,
+  signingKey: SigningKey | undefined,
+  oldKeys: readonly PublicKey[],
+  online?: Online,
+): Operator {
+  const keys = [...(signingKey ? [signingKey.publicKey] : []), ...oldKeys];
+  return { policy, signingKey, publicKeys: [...new Map(keys.map((key) => [key.keyid, key])).values()], online };
+}

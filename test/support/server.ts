@@ -1,0 +1,23 @@
+import { scratchFile } from "./paths.ts";
+import { start } from "./runtimes.ts";
+import { startWorker } from "./workerd.ts";
+
+/** Everywhere that the service runs. */
+export const SERVERS = ["node", "deno", "bun", "workerd"];
+
+/**
+ * Starts the service on a free port of loopback. Settings: `policy` (an object), `key` and `pubkey` (PEM), `token`,
+ * and `online` (the variables that point research at stand-ins).
+ */
+export async function startServer(runtime, { policy, key, pubkey, token, online } = {}) {
+  const files = Object.entries({ policy: policy && JSON.stringify(policy), key, pubkey }).filter(([, text]) => text);
+  const env = { ...online, ...(token && { PANDA_TOKEN: token }) };
+  if (runtime === "workerd") {
+    const variables = Object.fromEntries(files.map(([name, text]) => [`PANDA_${name.toUpperCase()}`, text]));
+    return startWorker({ ...env, ...variables, PANDA_PUBLIC: token ? "0" : "1", PANDA_ONLINE: online ? "1" : "0" });
+  }
+  const flags = files.flatMap(([name, text]) => [`--${name}`, scratchFile(name, text)]);
+  const server = start(runtime, ["serve", "--port", "0", ...flags, ...(online ? ["--online"] : [])], { env });
+  const [url] = await server.waitFor(/http:\/\/127\.0\.0\.1:\d+(?=\n)/);
+  return { ...server, url };
+}
