@@ -19,7 +19,7 @@ export function report(args: Arguments, host: Host, result: Result): void {
 /** Prints one line of the agent's log. */
 export function reportEvent(args: Arguments, host: Host, event: { time: string; event: string }): void {
   const { time, event: name, ...details } = event;
-  print(host, `${wantsText(args) ? `${time} ${name} ${inline(details)}` : asciiJson(event)}\n`);
+  print(host, `${wantsText(args) ? `${time} ${name} ${inline(details)}`.trimEnd() : asciiJson(event)}\n`);
 }
 
 export function formatTime(seconds: number): string {
@@ -37,5 +37,6 @@ function inline(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inline).join("; ")}]`;
   if (typeof value !== "object") return printable(String(value));
   const present = Object.entries(value).filter(([, item]) => item !== null && item !== undefined);
-  return present.map(([name, item]) => `${name}=${inline(item)}`).join(" ");
+  const word = (item: unknown) => (typeof item === "string" && /\s/.test(item) ? `"${inline(item)}"` : inline(item));
+  return present.map(([name, item]) => `${name}=${word(item)}`).join(" ");
 }

@@ -33,7 +33,7 @@ export class Steps {
       this.list(step);
       return null;
     }
-    const outcome = await this.#wallet.sender.send(call, fee, ({ hash }) => say(this.#host, `${step}: ${hash}`));
+    const outcome = await this.#wallet.sender.send(call, fee, ({ hash }) => this.note(`${step}: ${hash}`));
     if (outcome.status === "reverted") throw new UnfinishedError(`"${step}" reverted in ${outcome.hash}`);
     if (outcome.status === "pending" || outcome.status === "displaced") {
       const cause = outcome.status === "pending" ? (outcome.problem ?? "it is not mined yet") : "its nonce was used";
@@ -41,6 +41,11 @@ export class Steps {
     }
     this.#taken.push({ step, hash: outcome.hash });
     return outcome.receipt;
+  }
+
+  /** Something to know if the command is cut short. */
+  note(line: string): void {
+    say(this.#host, line);
   }
 
   /** For a dry run: a step that cannot be simulated, as it depends on an earlier one. */

@@ -22,13 +22,13 @@ const DEFAULT_REPLACE_AFTER_SECONDS = 15;
 const RECEIPT_POLL_MS = 250;
 
 export const WALLET_OPTIONS = {
-  broadcast: { help: "Sign and send. Without it, this is a dry run" },
-  rpc: { value: "URL", env: "PANDA_RPC_URL", help: `The node (default ${BSC_DEFAULT_RPC})` },
-  keystore: { value: "FILE", env: "PANDA_KEYSTORE", help: "An encrypted key file, version 3" },
-  "max-gas-price": { value: "GWEI", help: `Never pay more than this (default ${DEFAULT_MAX_GAS_PRICE})` },
+  broadcast: { help: "sign and send; without it, this is a dry run" },
+  rpc: { value: "URL", env: "PANDA_RPC_URL", help: `the node (default ${BSC_DEFAULT_RPC})` },
+  keystore: { value: "FILE", env: "PANDA_KEYSTORE", help: "an encrypted key file, version 3" },
+  "max-gas-price": { value: "GWEI", help: `never pay more than this (default ${DEFAULT_MAX_GAS_PRICE})` },
   "replace-after": {
     value: "SECONDS",
-    help: `Offer a higher price for a transaction that waits this long (default ${DEFAULT_REPLACE_AFTER_SECONDS})`,
+    help: `offer a higher price for a transaction that waits this long (default ${DEFAULT_REPLACE_AFTER_SECONDS})`,
   },
 } as const satisfies Record<string, Option>;
 

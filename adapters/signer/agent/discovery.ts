@@ -60,7 +60,7 @@ export class Discovery {
     this.#lastInTurn = cameRound || !isScanned ? 0 : (turn.at(-1) as number);
     return {
       funded: jobs.filter((job) => job.status === "Funded" && isLive(job, address, head.time)),
-      ended: this.#ended,
+      ended: [...this.#ended, ...read.filter((id) => !scan.live.includes(id))],
       isComplete: isScanned && cameRound,
     };
   }

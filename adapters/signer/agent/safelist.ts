@@ -54,17 +54,20 @@ export class Safelist {
 }
 
 async function download(url: URL): Promise<Set<Address>> {
-  // Whoever can change the list on its way chooses which tokens are served.
-  if (url.protocol === "http:" && !["localhost", "127.0.0.1", "[::1]"].includes(url.hostname)) {
-    throw new ConfigError("--safelist must use https://, unless it is on this machine");
-  }
+  if (!isProtected(url)) throw new ConfigError("--safelist must use https://, unless it is on this machine");
   try {
     const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    if (!isProtected(new URL(response.url))) throw new Error("it redirects to plain HTTP");
     // Without its headers, since a declared length is that of the compressed body.
     const body = new Request(url, { method: "POST", body: response.body, duplex: "half" } as RequestInit);
     return parseSafelist(await readBody(body, { maxBytes: MAX_INPUT_BYTES, timeoutMs: FETCH_TIMEOUT_MS }));
   } catch (cause) {
     throw new ConfigError(`--safelist at ${url.host}: ${failureOf(cause)}`, { cause });
   }
+}
+
+/** Whoever can change the list on its way chooses which tokens are served. */
+function isProtected({ protocol, hostname }: URL): boolean {
+  return protocol === "https:" || ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
 }

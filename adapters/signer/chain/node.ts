@@ -43,10 +43,8 @@ export function failureOf(error: unknown): string {
 }
 
 function describe(error: unknown): string {
-  if (error instanceof BaseError) {
-    const status = (error.walk((cause) => cause instanceof HttpRequestError) as HttpRequestError | null)?.status;
-    if (status !== undefined) return `HTTP ${status}`;
-  }
+  const status = causeOfKind(error, HttpRequestError)?.status;
+  if (status !== undefined) return `HTTP ${status}`;
   const text = error instanceof BaseError ? error.details || error.shortMessage : messageOf(error);
   // Node words every network fault this way, and keeps the real one as the cause.
   return text === "fetch failed" ? messageOf(rootCause(error)) || text : text;
@@ -58,8 +56,18 @@ function rootCause(error: unknown): unknown {
 
 /** The error that the node answered with. Undefined when no answer came. */
 export function refusalOf(error: unknown): RpcRequestError | undefined {
-  const found = error instanceof BaseError ? error.walk((cause) => cause instanceof RpcRequestError) : null;
-  return (found as RpcRequestError | null) ?? undefined;
+  return causeOfKind(error, RpcRequestError);
+}
+
+/** True when the node could not be reached or turned us away, so that no other request would fare better. */
+export function isUnreachable(error: unknown): boolean {
+  const failure = causeOfKind(error, HttpRequestError);
+  return failure !== undefined && [undefined, 401, 403, 429, 503].includes(failure.status);
+}
+
+function causeOfKind<Kind>(error: unknown, kind: new (...args: never[]) => Kind): Kind | undefined {
+  const found = error instanceof BaseError ? error.walk((cause) => cause instanceof kind) : null;
+  return (found as Kind | null) ?? undefined;
 }
 
 /** True only when the node ran the code and the code failed. A rate limit or a time-out says nothing about the code. */

@@ -9,7 +9,7 @@ import {
 } from "viem";
 import type { Address } from "../../../core/base/address.ts";
 import { MULTICALL3 } from "../../../core/base/bsc.ts";
-import { type ChainNode, isRevert, refusalOf } from "./node.ts";
+import { type ChainNode, isRevert, isUnreachable } from "./node.ts";
 
 /** A view call, and how to read its answer. */
 export interface Read<Value> {
@@ -97,14 +97,14 @@ export async function tryReadAll<Value>(
   return values;
 }
 
-/** Undefined if the node refuses the batch, as it does one that needs too much gas or gives too long an answer. */
+/** Undefined if a smaller batch might do. Anyone can write a job so long that a batch takes too much gas, time or room. */
 async function tryBatch(node: ChainNode, reads: readonly Read<unknown>[], block: Block) {
   const calls = reads.map(({ to, data }) => ({ target: to, allowFailure: true, callData: data }));
   try {
     return await read(node, view(MULTICALL3, multicall3Abi, "aggregate3", [calls]), block);
   } catch (error) {
-    if (refusalOf(error) !== undefined || /too large|exceeded the size/i.test(String(error))) return undefined;
-    throw error;
+    if (isUnreachable(error)) throw error;
+    return undefined;
   }
 }
 

@@ -18,9 +18,9 @@ const DEFAULT_SYMBOL = "PANDA";
 
 export const command = chainCommand({
   options: {
-    "reward-token": { help: "Deploy the hive's reward token, owned by your key, and not the Desk" },
-    name: { value: "TEXT", help: `The reward token's name (default ${DEFAULT_NAME})` },
-    symbol: { value: "TEXT", help: `The reward token's symbol (default ${DEFAULT_SYMBOL})` },
+    "reward-token": { help: "deploy the hive's reward token, owned by your key, and not the Desk" },
+    name: { value: "TEXT", help: `the reward token's name (default ${DEFAULT_NAME})` },
+    symbol: { value: "TEXT", help: `the reward token's symbol (default ${DEFAULT_SYMBOL})` },
     ...KERNEL_OPTION,
     ...WALLET_OPTIONS,
     format: FORMAT_OPTION,

@@ -30,10 +30,10 @@ export const REGISTRY_ABI = parseAbi([
 
 export const command = chainCommand({
   options: {
-    name: { value: "TEXT", required: true, help: "The agent's name" },
-    description: { value: "TEXT", help: "What the agent does" },
-    service: { value: "NAME=URL", repeatable: true, help: "An endpoint to list beside the Desk; may be repeated" },
-    registry: { value: "ADDRESS", help: `The ERC-8004 identity registry (default ${BSC_REGISTRY})` },
+    name: { value: "TEXT", required: true, help: "the agent's name" },
+    description: { value: "TEXT", help: "what the agent does" },
+    service: { value: "NAME=URL", repeatable: true, help: "an endpoint to list beside the Desk; may be repeated" },
+    registry: { value: "ADDRESS", help: `the ERC-8004 identity registry (default ${BSC_REGISTRY})` },
     ...DESK_OPTIONS,
     ...WALLET_OPTIONS,
     format: FORMAT_OPTION,

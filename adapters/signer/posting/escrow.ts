@@ -41,6 +41,7 @@ export async function escrow(posting: Posting): Promise<number | null> {
     return null;
   }
 
+  steps.note(`This is job ${jobId}.`);
   const granted: Approval[] = [];
   try {
     await steps.take("set the tip", setTipCall(desk, jobId, order.tip));

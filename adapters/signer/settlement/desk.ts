@@ -24,11 +24,11 @@ export const HOP_TOKENS: readonly Address[] = Object.values(BSC_TOKENS);
 export const CREATE2_FACTORY: Address = "0x4e59b44847b379578588920ca78fbf26c0b4956c";
 
 export const KERNEL_OPTION = {
-  kernel: { value: "ADDRESS", env: "PANDA_KERNEL", help: `The ERC-8183 kernel (default ${BSC_KERNEL})` },
+  kernel: { value: "ADDRESS", env: "PANDA_KERNEL", help: `the ERC-8183 kernel (default ${BSC_KERNEL})` },
 } as const satisfies Record<string, Option>;
 
 export const DESK_OPTIONS = {
-  desk: { value: "ADDRESS", env: "PANDA_DESK", help: "The Desk (default: the one that deploy makes for the kernel)" },
+  desk: { value: "ADDRESS", env: "PANDA_DESK", help: "the Desk (default: the one that deploy makes for the kernel)" },
   ...KERNEL_OPTION,
 } as const satisfies Record<string, Option>;
 

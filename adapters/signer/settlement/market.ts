@@ -26,7 +26,6 @@ const ABI = parseAbi([
 
 const { WBNB, USDT, USDC, USD1 } = BSC_TOKENS;
 const DOLLARS: readonly Address[] = [USDT, USDC, USD1];
-const PRICING_HOPS: readonly Address[] = [WBNB, ...DOLLARS];
 const FEES = [0, ...V3_FEE_TIERS];
 const MIN_SQRT_PRICE = 4_295_128_740n;
 const MAX_SQRT_PRICE = 1_461_446_703_485_210_103_287_273_052_203_988_822_378_723_970_341n;
@@ -54,9 +53,12 @@ export class Market {
 
   /** What the whole amount would sell for. Null if nothing buys it. */
   async saleUsd(tokenIn: Address, amountIn: bigint): Promise<Decimal | null> {
-    const isFaceValue = DOLLARS.includes(tokenIn) || amountIn === 0n;
-    const units = isFaceValue ? amountIn : await this.#proceeds({ tokenIn, tokenOut: USDT, amountIn });
-    return units === null ? null : { units, scale: 18 };
+    if (DOLLARS.includes(tokenIn) || amountIn === 0n) return { units: amountIn, scale: 18 };
+    for (const tokenOut of DOLLARS) {
+      const units = await this.#proceeds({ tokenIn, tokenOut, amountIn });
+      if (units !== null) return { units, scale: 18 };
+    }
+    return null;
   }
 
   /** The amount at the price of a small sale, so that a thin pool cannot make a large order look small. */
@@ -91,7 +93,7 @@ export class Market {
     if (trade.tokenIn === trade.tokenOut) return trade.amountIn;
     const route = await this.#find(
       { ...trade, millionGasCost: 0n, maxLegs: 1 },
-      await this.#pools(trade, PRICING_HOPS),
+      await this.#pools(trade, Object.values(BSC_TOKENS)),
     );
     return route?.amountOut ?? null;
   }

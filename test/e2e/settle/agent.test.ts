@@ -2,47 +2,23 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeFunctionData, erc20Abi, parseEther, parseTransaction, toFunctionSelector, toHex } from "viem";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { generateKeys } from "../../../adapters/receipt/keys.ts";
 import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
 import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
-import type { Chain } from "../../support/chain/chain.ts";
 import { runInProcess } from "../../support/in-process.ts";
-import { AGENT, CLIENT, type Exchange, leg, RIVAL, TREASURY } from "../../support/settle/exchange.ts";
-import { startProxy, startServer } from "../../support/settle/proxy.ts";
-import { type Stack, startSettlement, tokenList } from "../../support/settle/stack.ts";
+import { AGENT, CLIENT, leg, RIVAL, TREASURY } from "../../support/settle/exchange.ts";
+import { startServer } from "../../support/settle/proxy.ts";
+import { sharedStack } from "../../support/settle/shared-stack.ts";
+import { tokenList } from "../../support/settle/stack.ts";
 
 const { WBNB, USDT, CAKE, U } = BSC_TOKENS;
 const DEEP = parseEther("1000000");
 
-let stack: Stack;
-let exchange: Exchange;
-let chain: Chain;
-let proxy: Awaited<ReturnType<typeof startProxy>>;
-let restore: () => Promise<void>;
-
-beforeAll(async () => {
-  stack = await startSettlement();
-  ({ exchange, chain } = stack);
-  proxy = await startProxy(chain.url);
-  stack.rpc = proxy.url;
-  restore = await chain.snapshot();
-});
-beforeEach(async () => {
-  await restore();
-  stack.reset();
-  Object.assign(proxy, { calls: [], intercept: undefined });
-});
-afterAll(() => {
-  proxy?.stop();
-  return stack?.stop();
-});
+const { stack, exchange, chain, proxy, sent } = await sharedStack();
 
 const names = ({ events }) => events.map(({ event }) => event).slice(1, -1);
 const codes = ({ events }) => events.flatMap(({ findings = [] }) => findings.map(({ code }) => code));
-const sent = () => [
-  ...new Set(proxy.calls.filter(({ method }) => method === "eth_sendRawTransaction").map(({ params }) => params[0])),
-];
 const policy = (intent, rest = {}) => [
   "--policy",
   stack.writeJson("policy.json", { version: "test", intent, ...rest }),
@@ -205,11 +181,25 @@ describe("guardrails", () => {
       waiting.push(Number((await chain.rpc("txpool_status")).pending));
       await chain.mine(1);
     };
-    const run = await stack.settleOnce().finally(() => chain.rpc("evm_setAutomine", true));
+    const run = await stack.settleOnce();
     expect(waiting).toEqual([1, 1]);
     expect(run.events.slice(1, -1).map(({ event, job_id }) => `${event} ${job_id}`)).toEqual(
       ids.flatMap((id) => [`accepted ${id}`, `signed ${id}`, `settled ${id}`]),
     );
+  });
+
+  test("G8: nor when the wait for it ends, which raises an alert", async () => {
+    await exchange.fundJob();
+    await exchange.fundJob();
+    await chain.rpc("evm_setAutomine", false);
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    justBefore("eth_getTransactionReceipt", () => vi.setSystemTime(Date.now() + 121_000));
+    const run = await stack.settleOnce();
+    expect([run.code, run.events.slice(1).map(({ event, code }) => code ?? event)]).toEqual([
+      3,
+      ["accepted", "signed", "transaction_stuck"],
+    ]);
   });
 
   test("G9: without the gas for a whole settlement, no job is accepted", async () => {
@@ -350,4 +340,19 @@ test("before a transaction is sent, the journal has it, and a signed PASS of the
   const verify = (input) => runInProcess(["verify", ...files, "--input", save("input.json", input), "--audit"]);
   expect((await verify(stored.gate_input)).code).toBe(0);
   expect((await verify(stored.gate_input.replace(/"calldata":"0x./, '"calldata":"0x0'))).code).toBe(1);
+});
+
+test("a node that refuses large batches, as it would a run of very long jobs, is asked in smaller ones", async () => {
+  await exchange.fundJob({ description: "long ".repeat(2000) });
+  await exchange.fill(100);
+  proxy.intercept = ({ params }) => (params?.[0]?.data?.length > 12_000 ? 413 : undefined);
+  expect(names(await stack.settleOnce())).toEqual(["accepted", "signed", "settled"]);
+});
+
+test("a token that trades only against a dollar other than USDT is priced and served", async () => {
+  const tokenIn = await chain.deployToken("JADE", 6);
+  await chain.addV2Liquidity([tokenIn, 10n ** 12n], [BSC_TOKENS.USDC, DEEP]);
+  stack.reset([tokenIn]);
+  await exchange.fundJob({ tokenIn, tokenOut: BSC_TOKENS.USDC, amountIn: 500_000_000n, minOut: parseEther("490") });
+  expect(names(await stack.settleOnce())).toEqual(["accepted", "signed", "settled"]);
 });

@@ -2,46 +2,24 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AgentURIGenerator } from "@bnbagent/sdk/erc8004";
 import { erc20Abi, parseEther } from "viem";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import * as rewardToken from "../../../adapters/contracts/RewardToken.gen.ts";
 import * as deskArtifact from "../../../adapters/contracts/settlement/Desk.gen.ts";
 import { HOP_TOKENS } from "../../../adapters/signer/settlement/desk.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
-import type { Chain } from "../../support/chain/chain.ts";
 import { testAccount } from "../../support/chain/evm.ts";
 import { fromRoot } from "../../support/paths.ts";
-import { AGENT, CLIENT, type Exchange, REGISTRY, RIVAL, standIns } from "../../support/settle/exchange.ts";
-import { DROP, startProxy, startServer } from "../../support/settle/proxy.ts";
-import { type Stack, startSettlement } from "../../support/settle/stack.ts";
+import { AGENT, CLIENT, REGISTRY, RIVAL, standIns } from "../../support/settle/exchange.ts";
+import { DROP, startServer } from "../../support/settle/proxy.ts";
+import { sharedStack } from "../../support/settle/shared-stack.ts";
 
 const { WBNB, USDT, U } = BSC_TOKENS;
 const POST = "post --token-in USDT --token-out WBNB --tip 1";
 const KEYSTORE = fromRoot("fixtures/settle/keystore.json");
 
-let stack: Stack;
-let exchange: Exchange;
-let chain: Chain;
-let proxy: Awaited<ReturnType<typeof startProxy>>;
-let restore: () => Promise<void>;
+const { stack, exchange, chain, proxy, sent } = await sharedStack();
 
-beforeAll(async () => {
-  stack = await startSettlement();
-  ({ exchange, chain } = stack);
-  proxy = await startProxy(chain.url);
-  stack.rpc = `${proxy.url}/v1/provider-secret`;
-  restore = await chain.snapshot();
-});
-beforeEach(async () => {
-  await restore();
-  stack.reset();
-  Object.assign(proxy, { calls: [], intercept: undefined });
-});
-afterAll(() => {
-  proxy?.stop();
-  return stack?.stop();
-});
-
-const hasSent = () => proxy.calls.some(({ method }) => method === "eth_sendRawTransaction");
+const hasSent = () => sent().length > 0;
 const clientHolds = () => Promise.all([USDT, U].map((token) => chain.balanceOf(token, CLIENT.address)));
 const REFUNDED = [parseEther("600"), parseEther("1")];
 

@@ -1,52 +1,25 @@
 import { parseEther, parseTransaction, toFunctionSelector } from "viem";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
-import type { Chain } from "../../support/chain/chain.ts";
-import { AGENT, CLIENT, type Exchange, RIVAL } from "../../support/settle/exchange.ts";
-import { DROP, startProxy } from "../../support/settle/proxy.ts";
-import { eventsOf, type Stack, startSettlement } from "../../support/settle/stack.ts";
+import { AGENT, CLIENT, RIVAL } from "../../support/settle/exchange.ts";
+import { DROP } from "../../support/settle/proxy.ts";
+import { sharedStack } from "../../support/settle/shared-stack.ts";
+import { eventsOf } from "../../support/settle/stack.ts";
 
 const { WBNB, USDT, U } = BSC_TOKENS;
 const SEND = "eth_sendRawTransaction";
 const FAST = ["--interval", "0.05", "--replace-after", "1"];
 
-let stack: Stack;
-let exchange: Exchange;
-let chain: Chain;
-let proxy: Awaited<ReturnType<typeof startProxy>>;
-let restore: () => Promise<void>;
+const { stack, exchange, chain, proxy, reset, sent } = await sharedStack(({ exchange }) => exchange.fundJob());
 const agents = [];
-
-beforeAll(async () => {
-  stack = await startSettlement();
-  ({ exchange, chain } = stack);
-  proxy = await startProxy(chain.url);
-  stack.rpc = proxy.url;
-  await exchange.fundJob();
-  restore = await chain.snapshot();
-});
-beforeEach(reset);
 afterEach(() => Promise.all(agents.splice(0).map((agent) => agent.stop("SIGKILL"))));
-afterAll(() => {
-  proxy?.stop();
-  return stack?.stop();
-});
-
-async function reset() {
-  await chain.rpc("anvil_dropAllTransactions");
-  await chain.rpc("evm_setAutomine", true);
-  await restore();
-  stack.reset();
-  Object.assign(proxy, { calls: [], intercept: undefined });
-}
 
 function startAgent(options = {}) {
   agents.push(stack.startAgent(FAST, options));
   return agents.at(-1);
 }
 
-const sent = () => [...new Set(proxy.calls.filter(({ method }) => method === SEND).map(({ params }) => params[0]))];
 const query = (sql) => openSqlite(stack.journal).all(sql);
 const names = (stdout) => eventsOf(stdout).map(({ event }) => event);
 const minedBy = ({ address }) => chain.client.getTransactionCount({ address });
@@ -109,7 +82,7 @@ test.each([
   expect(sent()).toHaveLength(1);
 });
 
-// Over a minute, so only on request: EVERY_REQUEST=1 npx vitest run test/e2e/settle/recovery
+// Slow, so only on request: EVERY_REQUEST=1 npx vitest run test/e2e/settle/recovery
 test.runIf(process.env.EVERY_REQUEST)("killed at each request in turn, too", { timeout: 600_000 }, async () => {
   await stack.settleOnce();
   const requests = proxy.calls.length;
@@ -197,7 +170,7 @@ test("the node drops out at each stage and returns", async () => {
   const { code, stdout } = await agent.stop();
   expect([code, stages, names(stdout).at(-1)]).toEqual([0, [], "stopped"]);
   expect(names(stdout)).toEqual(expect.arrayContaining(["error", "recovered"]));
-  expect(stdout).not.toContain(proxy.url);
+  expect(stdout).not.toContain("provider-secret");
   await expectCleanBooks();
 });
 
