@@ -198,7 +198,7 @@ describe("guardrails", () => {
     const run = await stack.settleOnce();
     expect([run.code, run.events.slice(1).map(({ event, code }) => code ?? event)]).toEqual([
       3,
-      ["accepted", "signed", "transaction_stuck"],
+      ["accepted", "signed", "signed", "transaction_stuck"],
     ]);
   });
 
