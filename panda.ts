@@ -1,6 +1,7 @@
 import { program } from "./adapters/cli/program.ts";
 import { runProgram } from "./adapters/cli/run.ts";
-import { type DenoApi, denoHost } from "./adapters/runtime/deno.ts";
+import { denoHost } from "./adapters/runtime/deno.ts";
+import type { DenoApi } from "./adapters/runtime/deno-api.ts";
 
 declare const Deno: DenoApi;
 

@@ -29,7 +29,7 @@ const BUNDLES: BuildOptions[] = [
   {
     entryPoints: {
       node: "adapters/runtime/node.ts",
-      ...(existsSync("adapters/signer/main.ts") && { "panda-signer": "adapters/signer/main.ts" }),
+      "panda-signer": "adapters/signer/main.ts",
     },
     outdir: "dist",
     platform: "node",

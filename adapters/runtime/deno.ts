@@ -1,24 +1,7 @@
 // Only `Deno.*` is used here: importing node:fs would take several times as long as the rest of a check.
+
+import type { DenoApi } from "./deno-api.ts";
 import type { ByteSource, Host } from "./host.ts";
-
-interface DenoStream {
-  readSync(into: Uint8Array): number | null;
-  writeSync(bytes: Uint8Array): number;
-  isTerminal(): boolean;
-}
-
-/** The part of the `Deno` namespace that Panda uses. */
-export interface DenoApi extends Record<"stdin" | "stdout" | "stderr", DenoStream> {
-  args: string[];
-  env: { get(name: string): string | undefined };
-  permissions: { querySync(permission: { name: "env"; variable: string }): { state: string } };
-  openSync(path: string): DenoStream & { statSync(): { isFile: boolean; size: number }; close(): void };
-  serve(
-    options: { hostname: string; port: number; onListen(): void },
-    handler: (request: Request, info: { remoteAddr: { hostname: string } }) => Response | Promise<Response>,
-  ): { addr: { port: number }; shutdown(): Promise<void> };
-  exit(code: number): never;
-}
 
 export function denoHost(deno: DenoApi): Host {
   // Asking first keeps Deno from prompting for a variable. It lets anyone read NO_COLOR.
@@ -33,12 +16,7 @@ export function denoHost(deno: DenoApi): Host {
       for (let done = 0; done < bytes.length; ) done += deno[stream].writeSync(bytes.subarray(done));
     },
     isTerminal: (stream) => deno[stream].isTerminal(),
-    async listen(handler, address) {
-      const server = deno.serve({ ...address, onListen() {} }, (request, info) =>
-        handler(request, { remoteAddress: info.remoteAddr.hostname }),
-      );
-      return { port: server.addr.port, close: () => server.shutdown() };
-    },
+    listen: async (handler, address) => (await import("./deno-listen.ts")).listen(deno, handler, address),
   };
 }
 

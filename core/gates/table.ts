@@ -1,6 +1,7 @@
 import type { GateName } from "../policy/policy.ts";
 import { evidenceGate } from "./evidence.ts";
 import type { Gate } from "./gate.ts";
+import { intentGate } from "./intent.ts";
 import { positionGate } from "./position.ts";
 import { rugGate } from "./rug.ts";
 import { slippageGate } from "./slippage.ts";
@@ -12,6 +13,7 @@ export const GATES = {
   rug: rugGate,
   slippage: slippageGate,
   position: positionGate,
+  intent: intentGate,
 } satisfies Record<GateName, Gate>;
 
 /** The outcome of each gate that a proposal ran. */

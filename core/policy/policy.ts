@@ -7,6 +7,7 @@ import { type JsonInput, readOrThrow } from "../base/shape/read.ts";
 import { choice, text } from "../base/shape/scalars.ts";
 import { described, optional, type Read, refined, scalar } from "../base/shape/shape.ts";
 import { DEFAULT_CHECK_POLICY } from "../check/limits.ts";
+import { intentSection } from "./intent.ts";
 import { setting } from "./limits.ts";
 import { researchSection } from "./research.ts";
 import {
@@ -24,6 +25,7 @@ const GATE_SECTIONS = {
   rug: rugSection,
   slippage: slippageSection,
   position: positionSection,
+  intent: intentSection,
 };
 
 export type GateName = keyof typeof GATE_SECTIONS;

@@ -5,7 +5,7 @@ import { buildSync } from "esbuild";
 import { restoreConstants } from "../../adapters/build/constants.ts";
 import { check } from "../../adapters/library/checker.ts";
 import { fromRoot, scratchFolder } from "../support/paths.ts";
-import { BASE_ENV, BUN, commandLine, DENO, RUNTIMES } from "../support/runtimes.ts";
+import { BASE_ENV, BUN, commandLine, DENO, ENGINES, RUNTIMES } from "../support/runtimes.ts";
 import { NOW, variedPackets } from "./checker/packets.ts";
 import { usageOf } from "./measure.ts";
 import { judged, median, printTable } from "./table.ts";
@@ -37,11 +37,10 @@ function inProcessRows() {
     outfile: script,
   });
   writeFileSync(script, restoreConstants(readFileSync(script, "utf8")));
-  const engines = { node: [process.execPath], deno: [DENO, "run"], bun: [BUN] };
   const names = ["parse", "bytes", "ajv", "string", "100 KiB", "1 MiB"];
   const nanos = {};
   for (const runtime of RUNTIMES) {
-    const [engine, ...flags] = engines[runtime];
+    const [engine, ...flags] = ENGINES[runtime];
     const samples = inTurns(names, 3, (name) =>
       Number(execFileSync(engine, [...flags, script, name], { env: BASE_ENV })),
     );

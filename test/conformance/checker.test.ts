@@ -2,8 +2,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { check, format } from "../../adapters/library/checker.ts";
 import { modelPrint } from "../model/checker.ts";
 import { casesIn, mapInParallel, NOW } from "../support/cases.ts";
+import { documentedFetch } from "../support/openapi.ts";
 import { RUNTIMES, run } from "../support/runtimes.ts";
-import { startWorker } from "../support/workerd.ts";
+import { SERVERS, startServer } from "../support/server.ts";
 
 const cases = casesIn("checker");
 
@@ -40,9 +41,9 @@ describe.each(RUNTIMES)("the command on %s", (runtime) => {
   const panda = (args, stdin) => run(runtime, args, { stdin, permissions: [] });
 
   // A process for each of some 400 cases would take most of a minute, so the rest share one below.
-  test("the cases that cannot be a line, and every eighth of the others, one by one", async () => {
+  test("the cases that cannot be a line, and every sixteenth of the others, one by one", async () => {
     const alone = cases.filter(
-      (entry, index) => !fitsOneLine(entry) || index % 8 === 0 || process.env.PANDA_EVERY_CASE,
+      (entry, index) => !fitsOneLine(entry) || index % 16 === 0 || process.env.PANDA_EVERY_CASE,
     );
     await mapInParallel(alone, async (entry) => {
       const { code, stdout } = await panda(["--now", entry.now, "--input"], entry.bytes);
@@ -56,25 +57,26 @@ describe.each(RUNTIMES)("the command on %s", (runtime) => {
   });
 });
 
-describe("over HTTP on workerd", () => {
+describe.each(SERVERS)("over HTTP on %s", (runtime) => {
   let server;
+  let request;
   beforeAll(async () => {
-    server = await startWorker();
+    server = await startServer(runtime);
+    request = await documentedFetch(server.url);
   });
   afterAll(() => server.stop());
-  const post = (route, now, body) =>
-    fetch(`${server.url}/v1/${route}?now=${encodeURIComponent(now)}`, { method: "POST", body });
+  const post = (route, now, body) => request(`/v1/${route}?now=${encodeURIComponent(now)}`, { body });
 
   test("every case", async () => {
     await mapInParallel(cases, async (entry) => {
       const response = await post("check", entry.now, entry.bytes);
-      expect(await response.text(), entry.name).toBe(modelPrint(answerOf(entry)));
+      expect(response.text, entry.name).toBe(modelPrint(answerOf(entry)));
       expect(response.status, entry.name).toBe(entry.input_error === undefined ? 200 : 400);
     });
   });
 
   test("a batch", async () => {
     const response = await post("batch", NOW, batchInput);
-    expect((await response.text()).split(/(?<=\n)/)).toEqual(batchOutput);
+    expect(response.text.split(/(?<=\n)/)).toEqual(batchOutput);
   });
 });

@@ -33,3 +33,24 @@ export async function mapInParallel(items, work, width = 3) {
   await Promise.all(Array.from({ length: width }, worker));
   return results;
 }
+
+/** A proposal that passes all five gates at NOW. */
+export const PROPOSAL = JSON.parse(exampleText("proposal.json"));
+
+/** A copy with the values at some dotted paths replaced, or removed where they are `undefined`. */
+export function changed(original, changes) {
+  const copy = structuredClone(original);
+  for (const [path, value] of Object.entries(changes)) {
+    const keys = path.split(".");
+    const parent = keys.slice(0, -1).reduce((inner, key) => inner[key], copy);
+    if (value === undefined) delete parent[keys.at(-1)];
+    else parent[keys.at(-1)] = value;
+  }
+  return copy;
+}
+
+/** The proposal, with evidence that is fresh on the host's clock. */
+export function freshProposal(changes = {}) {
+  const now = new Date().toISOString();
+  return changed(PROPOSAL, { "evidence.market_observed_at": now, "evidence.security_observed_at": now, ...changes });
+}

@@ -4,6 +4,9 @@ import { fromRoot, ROOT } from "./paths.ts";
 export const DENO = fromRoot("node_modules/deno/deno");
 export const BUN = fromRoot("node_modules/.bin/bun");
 
+/** How each runtime runs a script of ours. */
+export const ENGINES = { node: [process.execPath], deno: [DENO, "run", "-A"], bun: [BUN] };
+
 /** How each program is started. `permissions` are Deno's flags. */
 const COMMANDS = {
   node: () => [process.execPath, fromRoot("dist/panda.cjs")],

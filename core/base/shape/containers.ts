@@ -76,8 +76,10 @@ export const plainJson: Shape<unknown> = { schema: {}, expected: "any JSON", rea
 function readPlain(value: Json, field: string, faults: Fault[]): unknown {
   if (value instanceof JsonNumber) {
     const double = exactDouble(value);
-    if (double === undefined)
-      addFault(faults, mismatch(value, field, "a number that a double holds exactly, or else a string"));
+    // Past 2^53 a parser on the way here may already have rounded it, unseen.
+    if (double === undefined || Math.abs(double) > Number.MAX_SAFE_INTEGER) {
+      addFault(faults, mismatch(value, field, "a string, since a number this long can be rounded"));
+    }
     return double;
   }
   // Only so much of a path is kept, since nesting can be deep.
