@@ -1,15 +1,19 @@
 import { type Time, toInstant } from "../../core/base/instant.ts";
-import { researchRequestOf, type ValidateResult, validateProposal } from "../../core/gates/validate.ts";
-import { defaultPolicy, parsePolicy } from "../../core/policy/policy.ts";
+import type { ValidateResult } from "../../core/gates/validate.ts";
+import type { Receipt } from "../../core/receipt/envelope.ts";
 import { formatBundle, parseBundle } from "../../core/research/bundle.ts";
 import type { ResearchReport } from "../../core/research/report.ts";
 import type { ResearchRequest } from "../../core/research/request.ts";
 import type { SuppliedReplies } from "../../core/research/supplied.ts";
+import { validate } from "../operations/gates.ts";
+import { withReceipt } from "../operations/operation.ts";
+import { readSigningKey } from "../receipt/keys.ts";
 import type { Progress } from "../research/gather.ts";
 import { researchProposal } from "../research/online.ts";
 import { replayBundle, runResearch } from "../research/research.ts";
 import { Sources } from "../research/sources.ts";
-import { instantFor, type Options } from "./options.ts";
+import { type Options, policyFor } from "./options.ts";
+import { type GateOptions, settingsFor } from "./settings.ts";
 
 export type { Tool } from "../../core/research/names.ts";
 export type { ResearchReport } from "../../core/research/report.ts";
@@ -17,12 +21,14 @@ export type { ResearchRequest } from "../../core/research/request.ts";
 export type { Progress } from "../research/gather.ts";
 export { type SourceSettings, Sources } from "../research/sources.ts";
 
-export interface OnlineOptions extends Options {
+export interface OnlineOptions extends GateOptions {
   sources: Sources;
+  /** A private key in PEM. The result then has a `receipt`. */
+  key?: string;
   onProgress?: (progress: Progress) => void;
 }
 
-export interface ResearchOptions extends Partial<OnlineOptions> {
+export interface ResearchOptions extends Options, Partial<Pick<OnlineOptions, "sources" | "onProgress">> {
   /** Replies that you already have, in place of asking those providers. They count as agent-supplied. */
   replies?: SuppliedReplies;
   /** When they were fetched. */
@@ -70,22 +76,39 @@ export async function replay(bundle: string | Uint8Array, options: Options = {})
 export async function validateOnline(
   input: string | Uint8Array | object,
   options: OnlineOptions,
-): Promise<ValidateResult> {
-  const { sources, onProgress } = options;
+): Promise<ValidateResult & { receipt?: Receipt }> {
+  const { sources, onProgress, key } = options;
   requireSources(sources, "validateOnline() needs");
-  const { policy, now } = settingsOf(options);
-  const request = researchRequestOf(input, policy);
+  const { policy, enforcement } = settingsFor(options);
+  const { now } = settingsOf(options);
   // The caller could change its input during the wait, and the verdict must be about what was researched.
-  const proposal = request === undefined ? input : structuredClone(input);
-  const researched = request && (await researchProposal(request, { sources, policy, now, onProgress }));
-  const settings = { policy, enforcement: policy.enforcement, now: instantFor(options.now) };
-  return validateProposal(proposal, settings, researched).result;
+  const call = { input: copyOf(input), now, enforcement, onProgress };
+  const run = { sources, policy, now, onProgress };
+  const answer = await validate.run(call, {
+    policy,
+    signingKey: key === undefined ? undefined : await readSigningKey(key),
+    publicKeys: [],
+    online: {
+      research: (request) => runResearch(request, run),
+      researchProposal: (request) => researchProposal(request, run),
+    },
+  });
+  return withReceipt(answer) as ValidateResult;
+}
+
+function copyOf<T>(input: T): T {
+  try {
+    return structuredClone(input);
+  } catch {
+    // What cannot be copied is not JSON either, and gives BLOCK.
+    return input;
+  }
 }
 
 function settingsOf({ now, policy }: Options) {
   return {
     now: now === undefined ? undefined : toInstant(now),
-    policy: policy === undefined ? defaultPolicy() : parsePolicy(policy),
+    policy: policyFor(policy),
   };
 }
 

@@ -1,9 +1,10 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import { formatInstant, type Instant, toInstant } from "../../core/base/instant.ts";
+import type { Policy } from "../../core/policy/policy.ts";
 import { BUNDLE_FORMAT, BUNDLE_VERSION, type Bundle, type Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES } from "../../core/research/names.ts";
 import { Gap } from "../../core/research/reading.ts";
-import { type PolicyForResearch, type ResearchReport, reportOf } from "../../core/research/report.ts";
+import { type ResearchReport, reportOf } from "../../core/research/report.ts";
 import { type Question, questionOf, type ResearchRequest } from "../../core/research/request.ts";
 import { type SuppliedReplies, suppliedOutcomes } from "../../core/research/supplied.ts";
 import { hostTime } from "../runtime/clock.ts";
@@ -14,7 +15,7 @@ import { type Origin, Transcript } from "./transcript.ts";
 export interface RunOptions {
   /** Without them the run is offline. */
   readonly sources?: Sources;
-  readonly policy: PolicyForResearch;
+  readonly policy: Policy;
   /** A fixed clock, which also dates every reply. */
   readonly now?: Instant;
   readonly replies?: SuppliedReplies;

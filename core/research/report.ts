@@ -1,9 +1,8 @@
 import { evaluatePacket } from "../check/evaluate.ts";
 import { FIELDS, type Packet } from "../check/fields.ts";
-import type { CheckPolicy } from "../check/limits.ts";
 import type { CheckResult } from "../check/result.ts";
 import type { VerificationBoundary } from "../gates/boundary.ts";
-import type { ResearchPolicy } from "../policy/research.ts";
+import type { Policy } from "../policy/policy.ts";
 import { boundaryOf } from "./boundary.ts";
 import type { Evidence } from "./evidence.ts";
 import { conflictField } from "./fields/conflict.ts";
@@ -36,8 +35,6 @@ export interface ResearchReport {
   execution_authorized: false;
 }
 
-export type PolicyForResearch = CheckPolicy & { readonly research?: ResearchPolicy };
-
 /** A field that is in no tool's list belongs to all. */
 const FIELDS_OF_TOOL: Readonly<Record<Tool, readonly FieldName[]>> = {
   get_token_identity: [],
@@ -49,7 +46,7 @@ const FIELDS_OF_TOOL: Readonly<Record<Tool, readonly FieldName[]>> = {
   get_source_provenance: ["source_verified"],
 };
 
-function allFields(evidence: Evidence, policy: PolicyForResearch) {
+function allFields(evidence: Evidence, policy: Policy) {
   return {
     ...identityFields(evidence),
     ...orderFields(evidence, policy.evidence.max_order_usd),
@@ -57,8 +54,8 @@ function allFields(evidence: Evidence, policy: PolicyForResearch) {
     lp_locked_bps: lpLockedField(evidence),
     ...quoteFields(evidence),
     ...sellFields(evidence),
-    ...permissionFields(evidence, policy.research ?? { waivers: [], holders: [] }),
-    ...holderFields(evidence, policy.research ?? { waivers: [], holders: [] }),
+    ...permissionFields(evidence, policy.research),
+    ...holderFields(evidence, policy.research),
     ...provenanceFields(evidence),
     provider_conflict: conflictField(evidence),
     ...trailFields(evidence),
@@ -66,7 +63,7 @@ function allFields(evidence: Evidence, policy: PolicyForResearch) {
 }
 
 /** From what was read to a packet, its check, and the grounds for every value. `live` is false for a replay. */
-export function reportOf(evidence: Evidence, policy: PolicyForResearch, live: boolean): ResearchReport {
+export function reportOf(evidence: Evidence, policy: Policy, live: boolean): ResearchReport {
   const { question } = evidence;
   const all = allFields(evidence, policy);
   const fields: ResearchFields = { ...all };

@@ -1,18 +1,14 @@
-import { canonicalJson } from "../../../core/base/canonical.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { formatInstant, toInstant } from "../../../core/base/instant.ts";
 import { InputError } from "../../../core/base/json/input-error.ts";
 import { quoted } from "../../../core/base/printable.ts";
-import { sha256Hex } from "../../../core/base/sha256.ts";
-import { freshUntil } from "../../../core/gates/evidence.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
-import type { Attested } from "../../../core/receipt/statement.ts";
 import { type Bundle, formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
 import { TOOL_NAMES, type Tool } from "../../../core/research/names.ts";
 import type { ResearchReport } from "../../../core/research/report.ts";
 import { needsOrder, type ResearchRequest } from "../../../core/research/request.ts";
 import { SUPPLIABLE } from "../../../core/research/supplied.ts";
-import { signReceipt } from "../../receipt/sign.ts";
+import { signResearch } from "../../research/receipt.ts";
 import { type Run, replayBundle, runResearch } from "../../research/research.ts";
 import { Sources } from "../../research/sources.ts";
 import type { Host } from "../../runtime/host.ts";
@@ -64,23 +60,12 @@ async function run(args: Arguments, host: Host): Promise<ExitCode> {
   refuseOverwrite(["receipt", args.get("receipt")], { ...inputs, save });
   const target = await receiptTargetOf(args, host);
 
-  const { report, now, bundle } = await (args.has("replay")
-    ? replay(args, host, policy)
-    : research(args, host, policy, replyFiles));
+  const finished = await (args.has("replay") ? replay(args, host, policy) : research(args, host, policy, replyFiles));
+  const { report, now, bundle } = finished;
   // Files come first, so that no script sees a decision whose receipt could not be written.
   if (save !== undefined) saveFile(save, formatBundle(bundle));
-  if (target !== undefined) {
-    const { packet } = report;
-    const attested: Attested = {
-      kind: "research",
-      subjectSha256: sha256Hex(canonicalJson(packet)),
-      result: report,
-      policy,
-      clock: { now, source: args.has("now") || args.has("replay") ? "caller" : "host" },
-      freshUntil: freshUntil(packet.market_observed_at, packet.security_observed_at, policy.evidence),
-    };
-    target.save(await signReceipt(attested, target.key));
-  }
+  const clock = args.has("now") || args.has("replay") ? "caller" : "host";
+  target?.save(await signResearch(finished, policy, clock, target.key));
   if (wantsText(args)) {
     print(host, researchReport(report, now, policy, styleFor(host)));
   } else {

@@ -143,6 +143,54 @@ test("--offline asks nobody, and online a supplied reply makes its fields agent-
   expect([...new Set(observed.map(({ source }) => source))]).toEqual(["node"]);
 });
 
+test("a policy's limits and waivers apply, and a misspelt power is refused", async () => {
+  const { address } = await world.launch({ contract: "MintableToken", poolUsd: 30_000 });
+  const waiving = (power) =>
+    file("policy.json", {
+      version: "desk-1",
+      evidence: { min_liquidity_usd: 50_000 },
+      research: { waivers: [{ token_address: address, power }] },
+    });
+  const { code, stdout } = await panda(order(address, "--policy", waiving("is_mintable"), "--format", "text"));
+  expect([code, stdout]).toEqual([0, expect.stringContaining("Waived by the policy: is_mintable")]);
+  expect(await panda(order(address, "--policy", waiving("mintable")))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("research.waivers[0].power"),
+  });
+});
+
+describe("receipts", () => {
+  const [key, receipt] = [join(folder, "panda.key"), join(folder, "receipt.json")];
+  const signing = ["--key", key, "--receipt", receipt];
+  beforeAll(() => runInProcess(["keygen", "--out", key]));
+  async function failedChecks(...args) {
+    const { stdout } = await runInProcess(["verify", receipt, "--pubkey", `${key}.pub`, ...args]);
+    return Object.entries(JSON.parse(stdout).checks).flatMap(([name, { status }]) => (status === "failed" ? name : []));
+  }
+
+  test("a live run's is observed and on the host's clock, and a replay's is neither", async () => {
+    const bundle = join(folder, "signed.json");
+    await panda(order(sound, ...signing, "--save", bundle));
+    expect(await failedChecks("--kind", "research", "--require-observed")).toEqual([]);
+    await panda(["--replay", bundle, ...signing]);
+    expect(await failedChecks("--kind", "research", "--require-observed")).toEqual(["clock", "observed"]);
+  });
+
+  test("validate --online's lists the evidence as observed, and the same evidence handed back is not", async () => {
+    const input = file("proposal.json", { research: { token_address: sound, order_usd: 50 } });
+    const { env } = world.standIns;
+    const offline = await runInProcess(["validate", "--input", input], { env });
+    expect([offline.code, world.standIns.requests]).toEqual([1, []]);
+
+    const online = await runInProcess(["validate", "--online", "--input", input, ...signing], { env });
+    const { verdict, research } = JSON.parse(online.stdout);
+    expect([verdict, await failedChecks("--require-observed", "--input", input)]).toEqual(["PASS", []]);
+
+    await runInProcess(["validate", "--online", "--input", file("back.json", research.sections), ...signing], { env });
+    expect(await failedChecks("--require-observed")).toEqual(["observed"]);
+  });
+});
+
 test("a block a little ahead of the clock is dated when it arrived, and one far ahead abstains", async () => {
   const { timestamp } = await world.chain.client.getBlock({ blockTag: "finalized" });
   const behind = async (seconds) => {

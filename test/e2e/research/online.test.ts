@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { parseEther } from "viem";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { replay, research, Sources, validateOnline } from "../../../adapters/library/research.ts";
@@ -119,6 +120,14 @@ describe("validateOnline", () => {
     expect(await notesOf(sound, 1e30)).toContain("order_usd must be");
     world.standIns.faults.node = "down";
     expect(await notesOf(sound)).toContain("the node could not be reached");
+  });
+
+  test("takes a mode, and with a key adds a receipt", async () => {
+    const key = generateKeyPairSync("ed25519").privateKey.export({ type: "pkcs8", format: "pem" });
+    const input = { research: { token_address: sound, order_usd: 500 } };
+    const { receipt, ...result } = await validateOnline(input, { sources, key, mode: "flag" });
+    expect(result).toMatchObject({ verdict: "FLAG", detected: "BLOCK" });
+    expect(JSON.parse(atob(receipt.payload)).predicate.result).toEqual(result);
   });
 
   test("a faulty proposal uses no network, and one changed during the wait is judged as it was", async () => {

@@ -1,14 +1,11 @@
 import { runResearch } from "../../../adapters/research/research.ts";
 import { Sources } from "../../../adapters/research/sources.ts";
-import { DEFAULT_CHECK_POLICY } from "../../../core/check/limits.ts";
+import { defaultPolicy, parsePolicy } from "../../../core/policy/policy.ts";
 
-const policyWith = (research = {}) => ({
-  ...DEFAULT_CHECK_POLICY,
-  research: { waivers: [], holders: [], ...research },
-});
+const policyWith = (research) => (research ? parsePolicy({ version: "test", research }) : defaultPolicy());
 
 /** A run against the stand-ins, for $50 unless `request` says otherwise. `research` is the policy's section. */
-export async function researchOnline(standIns, address, { settings = {}, research = {}, ...request } = {}) {
+export async function researchOnline(standIns, address, { settings = {}, research = undefined, ...request } = {}) {
   const sources = new Sources({ ...standIns.settings, timeoutSeconds: 50, ...settings });
   const run = await runResearch(
     { token_address: address, order_usd: 50, ...request },
@@ -18,7 +15,7 @@ export async function researchOnline(standIns, address, { settings = {}, researc
 }
 
 /** A run on supplied replies, each an object, text or bytes. */
-export async function researchOffline(address, replies, { research = {}, ...options } = {}) {
+export async function researchOffline(address, replies, { research = undefined, ...options } = {}) {
   const texts = Object.entries(replies).map(([provider, reply]) => {
     return [provider, typeof reply === "string" || reply instanceof Uint8Array ? reply : JSON.stringify(reply)];
   });
