@@ -35,6 +35,12 @@ function justBefore(method, action) {
   };
 }
 
+function letTimePassBefore(method, seconds) {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  justBefore(method, () => vi.setSystemTime(Date.now() + seconds * 1000));
+}
+
 /** The agent asks for its nonce once it has accepted a job, and then quotes again. */
 const afterAcceptance = (action) => justBefore("eth_getTransactionCount", action);
 
@@ -81,8 +87,8 @@ describe("guardrails", () => {
 
   test("G2: a quote that grows old before the signing is not used", async () => {
     await exchange.fundJob();
-    justBefore("eth_estimateGas", () => new Promise((resolve) => setTimeout(resolve, 3100)));
-    const run = await stack.settleOnce(policy({ max_quote_age_seconds: 3 }));
+    letTimePassBefore("eth_estimateGas", 16);
+    const run = await stack.settleOnce();
     expect([codes(run), sent()]).toEqual([["stale_quote"], []]);
   });
 
@@ -192,9 +198,7 @@ describe("guardrails", () => {
     await exchange.fundJob();
     await exchange.fundJob();
     await chain.rpc("evm_setAutomine", false);
-    vi.useFakeTimers({ toFake: ["Date"] });
-    onTestFinished(() => vi.useRealTimers());
-    justBefore("eth_getTransactionReceipt", () => vi.setSystemTime(Date.now() + 121_000));
+    letTimePassBefore("eth_getTransactionReceipt", 121);
     const run = await stack.settleOnce();
     expect([run.code, run.events.slice(1).map(({ event, code }) => code ?? event)]).toEqual([
       3,

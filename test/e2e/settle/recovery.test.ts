@@ -75,7 +75,7 @@ test.each([
   ["having sent, with no answer", is(SEND), { arrives: true }],
   ["reading the receipt", is("eth_getTransactionReceipt"), { arrives: true }],
   ["having recorded the outcome", (_, events) => events.includes("settled")],
-])("killed while %s and restarted, the agent settles once", async (_, isMoment, options) => {
+])("G10: killed while %s and restarted, the agent settles once", async (_, isMoment, options) => {
   await killAt(isMoment, options);
   expect((await stack.settleOnce()).code).toBe(0);
   await expectCleanBooks();
@@ -95,7 +95,7 @@ test.runIf(process.env.EVERY_REQUEST)("killed at each request in turn, too", { t
   console.log(`killed at each of ${requests} requests`);
 });
 
-test("killed with its transaction waiting, and restarted, it signs no second one", async () => {
+test("G10: killed with its transaction waiting, and restarted, it signs no second one", async () => {
   await chain.rpc("evm_setAutomine", false);
   await killAt(is("eth_getTransactionReceipt"));
   let polls = 0;
