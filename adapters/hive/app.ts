@@ -22,7 +22,7 @@ const HEADERS_BY_STATUS: Readonly<Record<number, Record<string, string>>> = {
   429: { "retry-after": "10" },
 };
 
-export interface HiveApp {
+interface HiveApp {
   readonly fetch: RequestHandler;
   /** Ends the open streams, which would otherwise keep a server from closing. */
   endStreams(): void;

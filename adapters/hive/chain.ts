@@ -42,9 +42,14 @@ export async function gatherEvidence(thread: Thread, { evidenceRpcs }: Settings)
     const ask = await connect(thread.chain, evidenceRpcs);
     const receipt = await readReceipt(ask, thread.txHash);
     const candidates = possiblePools(thread, receipt).slice(0, MOST_POOLS_ASKED);
-    const answers = await Promise.all(candidates.map((pool) => isPoolOf(ask, pool, thread.contractAddress, receipt)));
-    const pools = candidates.filter((_, index) => answers[index]);
-    return judgeEvidence(thread, receipt, pools);
+    const answers = await Promise.allSettled(
+      candidates.map(async (pool) => ((await isPoolOf(ask, pool, thread.contractAddress, receipt)) ? [pool] : [])),
+    );
+    const pools = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
+    const evidence = judgeEvidence(thread, receipt, pools);
+    // An unanswered question cannot undo a proof, but it may hide one.
+    const isSettled = evidence.status === "verified" || answers.every(({ status }) => status === "fulfilled");
+    return isSettled ? evidence : unverified("the node did not say which contracts are pools of the cited one");
   } catch (error) {
     return unverified(
       error instanceof Unanswered ? error.message : `the node for ${thread.chain} gave no usable answer`,

@@ -87,6 +87,7 @@ export function quarantine(context: Context, request: unknown) {
     const before = found(store.agents.get(agentId), "agent").status;
     const status = on ? "quarantined" : before === "quarantined" ? "active" : before;
     store.agents.change(agentId, { status });
+    store.messages.requeue("agentId", agentId);
     audit(context, "quarantine", { agentId, on });
     return { ok: true, agentId, status };
   });
@@ -126,7 +127,7 @@ function followDiscovery({ store, now }: Context, thread: Thread, useful: boolea
 
 function saveThread(store: Store, thread: Thread): void {
   store.threads.saveOutcome(thread);
-  store.messages.queueSyntheses(thread.id, thread.status === "open");
+  store.messages.requeue("threadId", thread.id);
 }
 
 function chooseSynthesis(store: Store, threadId: string, messageId: string | undefined): Message {

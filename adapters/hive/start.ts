@@ -9,7 +9,7 @@ import { listenAt } from "./http/serve.ts";
 import type { Settings } from "./settings.ts";
 import { openStore } from "./store/store.ts";
 
-export interface Surroundings extends Pick<Context, "nowMs" | "report">, Pick<Host, "listen"> {
+interface Surroundings extends Pick<Context, "nowMs" | "report">, Pick<Host, "listen"> {
   /** Undefined to use the one kept beside the database. */
   readonly adminKey: string | undefined;
 }

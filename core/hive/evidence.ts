@@ -48,7 +48,7 @@ export interface Receipt {
 
 const RELATIONS = ["contract", "pool", "argument"] as const;
 
-export interface Proof {
+interface Proof {
   /** The log's place in its receipt, which stays the same if the transaction moves to another block. */
   readonly position: number;
   /** Null when the proof is the transaction itself. */

@@ -20,7 +20,7 @@ export type Payment =
   | { readonly pays: false; readonly note: string }
   | { readonly pays: true; readonly spentLog?: number; readonly overrode?: string };
 
-export interface DiscoveryFacts {
+interface DiscoveryFacts {
   readonly evidence: Evidence;
   /** Positions of the logs of the same transaction that have paid before. */
   readonly spentLogs: readonly number[];

@@ -7,7 +7,7 @@ import { evidencePanel } from "./evidence.ts";
 import { agentText, badge, facts, hex, type Overview, time, tokens, who } from "./parts.ts";
 import { quarantineButton } from "./quarantine.ts";
 
-export interface CardSetup {
+interface CardSetup {
   readonly overview: Overview;
   readonly agents: readonly Agent[];
   readonly reward?: Reward;

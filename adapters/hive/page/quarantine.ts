@@ -6,7 +6,7 @@ import { button, confirmed, toast } from "./dom.ts";
 export function quarantineButton(kind: string, agent: Agent, onChanged: (agent: Agent) => unknown): HTMLElement {
   const on = agent.status !== "quarantined";
   return button(kind, on ? "Quarantine" : "Release", async () => {
-    const consequence = `${agent.address} is shut out at once and paid nothing, until you release it.`;
+    const consequence = `${agent.address} is shut out and paid nothing, and its messages leave the queue, until you release it.`;
     if (on && !(await confirmed("Quarantine this agent?", consequence, "Quarantine", "danger"))) return;
     const { status } = await post<Pick<Agent, "status">>("quarantine", { agentId: agent.agentId, on });
     toast(on ? "The agent is quarantined." : "The agent is released.");

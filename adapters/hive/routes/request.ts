@@ -1,5 +1,4 @@
 import type { Context as Exchange } from "hono";
-import { decodeUtf8 } from "../../../core/base/utf8.ts";
 import { Refusal } from "../../../core/hive/refusal.ts";
 import { BODY_TIMEOUT_MS, readBody } from "../../http/body.ts";
 import type { Connection } from "../../runtime/host.ts";
@@ -8,13 +7,14 @@ import type { Settings } from "../settings.ts";
 export type HiveEnv = { Bindings: Connection };
 
 const MAX_BODY_BYTES = 2 ** 20;
+const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 export async function readJson({ req }: Exchange): Promise<unknown> {
   const body = await readBody(req.raw, { maxBytes: MAX_BODY_BYTES, timeoutMs: BODY_TIMEOUT_MS });
   try {
-    return JSON.parse(decodeUtf8(body));
+    return JSON.parse(utf8.decode(body));
   } catch {
-    throw new Refusal("invalid", "the body is not JSON");
+    throw new Refusal("invalid", "the body is not JSON in UTF-8");
   }
 }
 

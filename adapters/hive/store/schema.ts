@@ -48,6 +48,7 @@ CREATE TABLE messages (
 ) STRICT;
 CREATE INDEX messages_by_thread ON messages (threadId);
 CREATE INDEX messages_queued ON messages (seq) WHERE queued = 1;
+CREATE INDEX messages_unscored ON messages (agentId) WHERE scoredAt IS NULL;
 
 CREATE TABLE contributors (
   threadId TEXT NOT NULL, agentId TEXT NOT NULL, PRIMARY KEY (threadId, agentId)

@@ -10,7 +10,7 @@ import { messageStore, threadStore } from "./threads.ts";
 
 export type Store = ReturnType<typeof openStore>;
 
-export interface Totals {
+interface Totals {
   readonly killSwitch: boolean;
   readonly agents: number;
   readonly openThreads: number;

@@ -47,8 +47,14 @@ export function messageStore(database: Database) {
     add: (message: Message, textKey: string | null) => messages.insert(message, { textKey }),
     saveScore: ({ id, score, useful, scoredAt }: Message) =>
       messages.update(["id = ?", id], { score, useful, scoredAt, queued: false }),
-    /** A synthesis waits for the coordinator only while its thread is open. */
-    queueSyntheses: (threadId: string, queued: boolean) =>
-      messages.update(["threadId = ? AND type = 'synthesis' AND scoredAt IS NULL", threadId], { queued }),
+    /** An unscored message waits for the coordinator unless its author is quarantined, or it would conclude a closed thread. */
+    requeue: (by: "threadId" | "agentId", id: string) =>
+      database.run(
+        `UPDATE messages SET queued =
+           (SELECT status != 'quarantined' FROM agents WHERE agentId = messages.agentId)
+           AND (type != 'synthesis' OR (SELECT status = 'open' FROM threads WHERE id = messages.threadId))
+         WHERE ${by} = ? AND scoredAt IS NULL`,
+        id,
+      ),
   };
 }

@@ -162,12 +162,15 @@ test.each([
   expect((await hive.score(over)).reward.messageId).toBe(over.messageId);
 });
 
-test("a quarantined agent earns nothing until it is released", async () => {
-  const { hive, agent } = await start();
+test("a quarantined agent earns nothing and leaves the queue, until it is released", async () => {
+  const { hive, agent, other, queued } = await start();
   const discovery = await agent.discover();
+  const reply = await other.investigate(discovery.threadId);
   await hive.admin("quarantine", { agentId: agent.agentId, on: true });
   expect((await hive.score(discovery, OVERRIDE)).code).toBe("quarantined");
+  expect([await queued(), (await hive.admin("overview")).queued]).toEqual([[reply.messageId], 1]);
   await hive.admin("quarantine", { agentId: agent.agentId, on: false });
+  expect(await queued()).toEqual([discovery.messageId, reply.messageId]);
   expect((await hive.score(discovery, OVERRIDE)).reward).toBeTruthy();
 });
 
