@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
+import { decodeText } from "../../core/base/text.ts";
 import { createFile } from "../cli/files.ts";
 import { causeOf } from "../cli/host-errors.ts";
 
@@ -19,7 +20,7 @@ export function loadAdminKey(given: string | undefined, db: string, isPublic: bo
   let text: string;
   try {
     if (!existsSync(file)) createFile(file, `${bytesToHex(randomBytes(32))}\n`, 0o600);
-    text = readFileSync(file, "utf8");
+    text = decodeText(readFileSync(file));
   } catch (cause) {
     throw new UnfinishedError(`cannot keep the admin key in ${file}: ${causeOf(cause)}`, { cause });
   }

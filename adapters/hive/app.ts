@@ -3,18 +3,17 @@ import { Hono } from "hono";
 import { RateLimiter } from "../../core/hive/rate-limit.ts";
 import { Refusal } from "../../core/hive/refusal.ts";
 import { HttpError, jsonResponse } from "../http/errors.ts";
+import { pageResponse } from "../http/page.ts";
 import type { RequestHandler } from "../runtime/host.ts";
 import type { Context } from "./context.ts";
 import { describeFailure } from "./failure.ts";
-import { checkHostAndOrigin, isLoopback } from "./http/loopback.ts";
-import { pageRoutes } from "./http/page.ts";
 import { Logins } from "./logins.ts";
 import { serverFactory } from "./mcp.ts";
 import * as page from "./page/assets.gen.ts";
 import { adminRoutes } from "./routes/admin.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { publicRoutes } from "./routes/public.ts";
-import { callerAddress, type HiveEnv, tooManyRequests } from "./routes/request.ts";
+import { callerAddress, type HiveEnv, refuseOtherSites, tooManyRequests } from "./routes/request.ts";
 import { Streams } from "./streams.ts";
 
 const HEADERS_BY_STATUS: Readonly<Record<number, Record<string, string>>> = {
@@ -39,12 +38,14 @@ export function createHiveApp(context: Context, adminKey: string): HiveApp {
 
   const app = new Hono<HiveEnv>({ strict: false })
     .use((c, next) => {
-      if (isLoopback(settings.hostname)) checkHostAndOrigin(c.req.raw, settings.resourceUrl);
+      refuseOtherSites(c.req.raw, settings);
       return next();
     })
     .get("/", (c) => c.redirect("/admin"))
     // Routes answer in this order, so the coordinator's come before the limit that agents share.
-    .route("/admin", pageRoutes(page))
+    .get("/admin", () => pageResponse(page, "html"))
+    .get("/admin/style.css", () => pageResponse(page, "css"))
+    .get("/admin/script.js", () => pageResponse(page, "script"))
     .route("/admin/api", adminRoutes(context, adminKey, streams))
     .use((c, next) => {
       const address = callerAddress(c, settings);

@@ -17,8 +17,8 @@ import { type Agent, agentIdOf } from "../../core/hive/records.ts";
 import { parse, Refusal } from "../../core/hive/refusal.ts";
 import { recoverSigner } from "../../core/hive/signature.ts";
 import { SCOPES } from "../../core/hive/vocabulary.ts";
+import { isSameSecret } from "../http/guard.ts";
 import type { Context } from "./context.ts";
-import { sameSecret } from "./http/secret.ts";
 
 const MOST_TOKENS_CACHED = 10_000;
 
@@ -49,7 +49,7 @@ export class Logins {
     store.checkRunning();
     const { issuedAt, salt } = openNonce(nonce);
     const session = this.#session(address, issuedAt, salt);
-    if (!sameSecret(session.nonce, nonce)) throw spent("was not issued to this address");
+    if (!isSameSecret(session.nonce, nonce)) throw spent("was not issued to this address");
     if (now() >= Math.min(issuedAt + CHALLENGE_SECONDS, session.expiresAt)) throw spent("has expired");
     const token = { ...session, signature };
     if (!this.#isSigned(token)) throw new Refusal("invalid", "the signature is not this address's, of this statement");

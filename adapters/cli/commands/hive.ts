@@ -1,10 +1,10 @@
 import { messageOf } from "../../../core/base/errors.ts";
-import { isLoopback } from "../../hive/http/loopback.ts";
-import { stopSignal } from "../../hive/http/serve.ts";
 import { HIVE_OPTIONS, readSettings, type Settings } from "../../hive/settings.ts";
 import { type RunningHive, startHive } from "../../hive/start.ts";
+import { isLoopback } from "../../http/guard.ts";
 import type { Host } from "../../runtime/host.ts";
 import { type Command, EXIT } from "../command.ts";
+import { drain, stopSignal } from "../listen.ts";
 import { say } from "../output.ts";
 
 export const command: Command = {
@@ -15,16 +15,14 @@ export const command: Command = {
   ],
   async run(args, host) {
     const settings = readSettings(args);
-    const hive = await startHive(settings, {
-      listen: host.listen,
-      adminKey: host.env("ADMIN_KEY"),
+    const hive = await startHive(settings, host, {
       nowMs: Date.now,
       report: (error) => say(host, `${new Date().toISOString()} a request failed: ${messageOf(error)}`),
     });
     const stopped = stopSignal();
     for (const line of greeting(hive, settings, host)) say(host, line);
     await stopped;
-    await hive.stop();
+    await drain(hive);
     return EXIT.ok;
   },
 };

@@ -3,10 +3,10 @@ import * as z from "zod";
 import * as field from "../../../core/hive/fields.ts";
 import { RateLimiter } from "../../../core/hive/rate-limit.ts";
 import { found, parse, Refusal } from "../../../core/hive/refusal.ts";
+import { isSameSecret } from "../../http/guard.ts";
 import { gatherEvidence } from "../chain.ts";
 import type { Context } from "../context.ts";
 import { quarantine, resolve, score, setKillSwitch } from "../coordinator.ts";
-import { sameSecret } from "../http/secret.ts";
 import type { Streams } from "../streams.ts";
 import { adminViews } from "../views.ts";
 import { callerAddress, type HiveEnv, readJson, tooManyRequests } from "./request.ts";
@@ -32,7 +32,7 @@ export function adminRoutes(context: Context, adminKey: string, streams: Streams
       c.header("cache-control", "no-store");
       const address = callerAddress(c, settings);
       if (!guesses.allows(address, nowMs())) throw tooManyRequests();
-      if (sameSecret(c.req.header("x-admin-key") ?? "", adminKey)) return next();
+      if (isSameSecret(c.req.header("x-admin-key") ?? "", adminKey)) return next();
       guesses.count(address, nowMs());
       throw new Refusal("unauthorized", "the header x-admin-key is missing or wrong");
     })

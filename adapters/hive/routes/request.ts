@@ -1,6 +1,7 @@
 import type { Context as Exchange } from "hono";
 import { Refusal } from "../../../core/hive/refusal.ts";
 import { BODY_TIMEOUT_MS, readBody } from "../../http/body.ts";
+import { isLoopback, refuseForeign } from "../../http/guard.ts";
 import type { Connection } from "../../runtime/host.ts";
 import type { Settings } from "../settings.ts";
 
@@ -22,6 +23,13 @@ export async function readJson({ req }: Exchange): Promise<unknown> {
 export function callerAddress({ req, env }: Exchange<HiveEnv>, { proxyHeader }: Settings): string {
   const forwarded = proxyHeader === undefined ? undefined : req.header(proxyHeader)?.split(",").at(-1)?.trim();
   return forwarded || (env.remoteAddress ?? "unknown");
+}
+
+/** Behind a proxy, the public name is the hive's own too, whether or not the proxy passes it on as the `Host`. */
+export function refuseOtherSites(request: Request, { hostname, resourceUrl }: Settings): void {
+  const own = resourceUrl === undefined ? undefined : new URL(resourceUrl);
+  if (request.headers.get("origin") === own?.origin) return;
+  refuseForeign(request, isLoopback(hostname) && request.headers.get("host") !== own?.host);
 }
 
 export function tooManyRequests(): Refusal {

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { parseArguments } from "../../../adapters/cli/arguments.ts";
 import { HIVE_OPTIONS, readSettings } from "../../../adapters/hive/settings.ts";
 import { startHive } from "../../../adapters/hive/start.ts";
+import { nodeHost } from "../../../adapters/runtime/node-host.ts";
 import { listen } from "../../../adapters/runtime/node-listen.ts";
 import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
 import { scratchFolder } from "../paths.ts";
@@ -57,11 +58,14 @@ export function coordinatorOf(url) {
  */
 export async function startTestHive(variables = {}) {
   const env = hiveEnv(variables);
-  const settings = readSettings(parseArguments([], { options: HIVE_OPTIONS }, { env: (name) => env[name] }));
+  const host = { ...nodeHost(listen), env: (name) => env[name] };
+  const settings = readSettings(parseArguments([], { options: HIVE_OPTIONS }, host));
   const faults = [];
   let time = Date.now();
-  const surroundings = { listen, adminKey: env.ADMIN_KEY, nowMs: () => time, report: (error) => faults.push(error) };
-  const { url, stop } = await startHive(settings, surroundings);
+  const { url, close: stop } = await startHive(settings, host, {
+    nowMs: () => time,
+    report: (error) => faults.push(error),
+  });
   const advance = (seconds) => {
     time += seconds * 1000;
   };
