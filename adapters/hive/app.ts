@@ -1,4 +1,3 @@
-import { createMcpHandler } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import { RateLimiter } from "../../core/hive/rate-limit.ts";
 import { Refusal } from "../../core/hive/refusal.ts";
@@ -14,6 +13,7 @@ import { adminRoutes } from "./routes/admin.ts";
 import { mcpRoutes } from "./routes/mcp.ts";
 import { publicRoutes } from "./routes/public.ts";
 import { callerAddress, type HiveEnv, refuseOtherSites, tooManyRequests } from "./routes/request.ts";
+import { streamableHttp } from "./streamable.ts";
 import { Streams } from "./streams.ts";
 
 const HEADERS_BY_STATUS: Readonly<Record<number, Record<string, string>>> = {
@@ -32,8 +32,6 @@ export function createHiveApp(context: Context, adminKey: string): HiveApp {
   const logins = new Logins(context);
   const newServer = serverFactory(context, logins);
   const streams = new Streams(logins, newServer);
-  // The tools never change, so there is nothing to subscribe to, and such a stream would outlast its token.
-  const streamable = createMcpHandler(newServer, { maxSubscriptions: 0 });
   const limiter = new RateLimiter(settings.rateLimits);
 
   const app = new Hono<HiveEnv>({ strict: false })
@@ -54,7 +52,7 @@ export function createHiveApp(context: Context, adminKey: string): HiveApp {
       return next();
     })
     .route("/", publicRoutes(context, logins))
-    .route("/mcp", mcpRoutes(context, logins, streams, streamable))
+    .route("/mcp", mcpRoutes(context, logins, streams, streamableHttp(newServer)))
     .all("*", () => {
       throw new Refusal("not_found", "there is no such route");
     })

@@ -8,10 +8,12 @@ import { encodeUtf8 } from "../base/utf8.ts";
 type PublicKey = typeof secp256k1.Point.BASE;
 type Signature = ReturnType<InstanceType<typeof secp256k1.Signature>["addRecoveryBit"]>;
 
-// A key's table takes about 100 KB, and as long to build as a few recoveries.
+// A key's table takes about 150 KB, and as long to build as several recoveries.
 const MOST_KEYS = 256;
 const RECOVERIES_BEFORE_TABLE = 3;
-const TABLE_WINDOW_BITS = 4;
+const TABLE_WINDOW_BITS = 5;
+// A copy, so that its wider table is ours alone. It is built on first use.
+const GENERATOR = secp256k1.Point.fromAffine(secp256k1.Point.BASE.toAffine()).precompute(8);
 
 /** Who signed `text` under EIP-191 (`personal_sign`), in lower case. Null if `signature` is no signature. */
 export function recoverSigner(text: string, signature: string): Address | null {
@@ -48,10 +50,10 @@ export class SignatureChecker {
 
 /** SEC 1 §4.1.4, but R must be the very point that recovery would start from. The library's `verify` keeps no table. */
 function wouldRecover(key: PublicKey, hash: Uint8Array, { r, s, recovery }: Signature): boolean {
-  const { BASE, Fn } = secp256k1.Point;
+  const { Fn } = secp256k1.Point;
   const inverse = Fn.inv(s);
   const u1 = Fn.mul(Fn.create(bytesToNumberBE(hash)), inverse);
-  const R = BASE.multiplyUnsafe(u1).add(key.multiplyUnsafe(Fn.mul(r, inverse)));
+  const R = GENERATOR.multiplyUnsafe(u1).add(key.multiplyUnsafe(Fn.mul(r, inverse)));
   if (R.is0()) return false;
   const { x, y } = R.toAffine();
   return x === r && Number(y & 1n) === recovery;

@@ -8,7 +8,12 @@ import type { Streams } from "../streams.ts";
 import { callerAddress, type HiveEnv, readJson } from "./request.ts";
 
 /** Both transports share one URL: a POST to it is Streamable HTTP, and a GET opens a stream of the older kind. */
-export function mcpRoutes({ store, settings }: Context, logins: Logins, streams: Streams, streamable: McpHttpHandler) {
+export function mcpRoutes(
+  { store, settings }: Context,
+  logins: Logins,
+  streams: Streams,
+  streamable: McpHttpHandler["fetch"],
+) {
   const authenticate = ({ req }: Exchange): AuthInfo => {
     store.checkRunning();
     const token = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "")?.[1];
@@ -26,7 +31,7 @@ export function mcpRoutes({ store, settings }: Context, logins: Logins, streams:
       const parsedBody = await readJson(c);
       // A batch would put many calls through the rate limit as one.
       if (Array.isArray(parsedBody)) throw new Refusal("invalid", "send one JSON-RPC message in a request");
-      return streamable.fetch(c.req.raw, { authInfo, parsedBody });
+      return streamable(c.req.raw, { authInfo, parsedBody });
     })
     .post("/messages", async (c) => {
       const authInfo = authenticate(c);

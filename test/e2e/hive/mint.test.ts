@@ -1,0 +1,177 @@
+import { rmSync } from "node:fs";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { compile } from "../../../adapters/contracts/compile.ts";
+import { program } from "../../../adapters/signer/program.ts";
+import { lockDatabase } from "../../../adapters/storage/lock.ts";
+import { startAnvil } from "../../support/chain/anvil.ts";
+import { Evm } from "../../support/chain/evm.ts";
+import { randomHex } from "../../support/hive/agent.ts";
+import { queryFile, startTestHive } from "../../support/hive/hive.ts";
+import { deployRewardToken, MINTER } from "../../support/hive/rewards.ts";
+import { runInProcess } from "../../support/in-process.ts";
+import { DROP, startProxy } from "../../support/settle/proxy.ts";
+
+const TEN_TOKENS = "10000000000000000000";
+
+let anvil;
+let evm;
+beforeAll(async () => {
+  anvil = await startAnvil();
+  evm = new Evm(anvil.url);
+});
+afterAll(() => anvil.stop());
+
+/** A hive that owes `count` discoveries to one agent, a new token, and a node that the test can interfere with. */
+async function start(count = 1) {
+  const [hive, token, node] = [await startTestHive(), await deployRewardToken(evm), await startProxy(anvil.url)];
+  onTestFinished(() => Promise.all([hive.stop(), node.stop()]));
+  const agent = await hive.join();
+  const earn = async (earner = agent) => (await hive.score(await earner.discover(), { override: true })).reward;
+  for (let index = 0; index < count; index++) await earn();
+  const run = async (...args) => {
+    const { code, stdout, stderr } = await runInProcess(["mint", ...args], {
+      program,
+      env: token.mintEnv(hive.db, node.url),
+    });
+    const { rewards = [] } = JSON.parse(stdout || "{}");
+    return { code, stderr, rewards, statuses: rewards.map(({ status }) => status) };
+  };
+  /** Runs `act` in place of the first call of `method`. */
+  const onFirst = (method, act) => {
+    node.intercept = (call, forward) => {
+      if (call.method !== method) return undefined;
+      node.intercept = undefined;
+      return act(forward);
+    };
+  };
+  const booked = async () => (await hive.admin("rewards")).rewards.map(({ txHash }) => txHash).reverse();
+  return { hive, token, agent, earn, run, mint: (...args) => run("--broadcast", ...args), onFirst, booked };
+}
+
+test("a dry run sends nothing, a real one pays and books each reward, and another finds nothing owed", async () => {
+  const { token, agent, run, mint, booked } = await start(2);
+  expect(await run()).toMatchObject({ code: 0, statuses: ["would_mint", "would_mint"] });
+  expect(await token.mints()).toEqual([]);
+  expect(await mint()).toMatchObject({ code: 0, statuses: ["minted", "minted"] });
+  expect(await mint()).toMatchObject({ code: 0, statuses: [] });
+  expect(await token.mints()).toEqual(
+    (await booked()).map((txHash) => ({ to: agent.address, amount: TEN_TOKENS, txHash })),
+  );
+});
+
+test("a mint whose answer is lost was stored before it was sent, and is not sent anew", async () => {
+  const { hive, token, mint, onFirst } = await start();
+  let storedFirst;
+  onFirst("eth_sendRawTransaction", async (forward) => {
+    storedFirst = queryFile(`${hive.db}.mints`, "SELECT raw FROM transactions").length;
+    await forward();
+    return DROP;
+  });
+  expect([(await mint()).statuses, (await mint()).statuses, storedFirst]).toEqual([["minted"], [], 1]);
+  expect(await token.mints()).toHaveLength(1);
+});
+
+test("a mint that reverts is not booked, and is paid later", async () => {
+  const { token, mint, onFirst, booked } = await start();
+  const handOver = async (from, to) => {
+    await evm.write(token, "transferOwnership", [to], { from });
+    await evm.write(token, "acceptOwnership", [], { from: to });
+  };
+  onFirst("eth_estimateGas", async (forward) => {
+    const reply = await forward();
+    await handOver(MINTER.address, evm.deployer);
+    return reply;
+  });
+  expect(await mint()).toMatchObject({ code: 3, rewards: [{ status: "failed", reason: "the transaction reverted" }] });
+  expect(await mint()).toMatchObject({ code: 3, rewards: [{ reason: expect.stringMatching(/the token refuses/) }] });
+  expect(await booked()).toEqual([null]);
+  await handOver(evm.deployer, MINTER.address);
+  expect((await mint()).statuses).toEqual(["minted"]);
+  expect(await token.mints()).toHaveLength(1);
+});
+
+test("a mint whose nonce went elsewhere stays in doubt until it is retried by name", async () => {
+  const { token, mint, onFirst } = await start();
+  onFirst("eth_sendRawTransaction", async () => {
+    await evm.send({ from: MINTER.address, to: MINTER.address });
+  });
+  const { rewards } = await mint("--replace-after", "1");
+  expect(rewards).toMatchObject([{ status: "in_doubt" }]);
+  expect(await mint()).toMatchObject({ code: 3, statuses: ["in_doubt"] });
+  expect(await token.mints()).toEqual([]);
+  const retry = () => mint("--replace-after", "1", "--retry", rewards[0].reward_id);
+  expect([(await retry()).statuses, (await retry()).statuses]).toEqual([["minted"], []]);
+  expect(await token.mints()).toHaveLength(1);
+});
+
+test("neither a ledger from a backup nor a lost journal pays twice", async () => {
+  const { hive, token, mint, booked } = await start();
+  await mint();
+  const paid = await booked();
+  hive.query("UPDATE rewards SET txHash = NULL, claimed = 0");
+  await mint();
+  expect(await booked()).toEqual(paid);
+  hive.query("UPDATE rewards SET txHash = NULL, claimed = 1");
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(`${hive.db}.mints${suffix}`, { force: true });
+  expect(await mint()).toMatchObject({ code: 3, statuses: ["in_doubt"] });
+  expect(await token.mints()).toHaveLength(1);
+});
+
+test.each([
+  ["--mint-cap-per-agent-per-day", "minted"],
+  ["--mint-cap-per-day", "held"],
+])("the minter keeps its own %s, up to the edge and for 24 hours", async (cap, forOthers) => {
+  const { hive, earn, run, mint } = await start(3);
+  await earn(await hive.join());
+  expect((await run(cap, "19")).statuses.slice(0, 3)).toEqual(["would_mint", "held", "held"]);
+  expect(await mint(cap, "20")).toMatchObject({ code: 0, statuses: ["minted", "minted", "held", forOthers] });
+  const age = (seconds) => queryFile(`${hive.db}.mints`, `UPDATE mints SET changedAt = unixepoch() - ${seconds}`);
+  age(86_400 - 600);
+  expect((await mint(cap, "20")).statuses[0]).toBe("held");
+  age(86_400);
+  expect((await mint(cap, "20")).statuses[0]).toBe("minted");
+});
+
+test("an amount that is not the rubric's is not minted", async () => {
+  const { hive, token, mint } = await start(2);
+  hive.query("UPDATE rewards SET amount = amount || '0' WHERE seq = 1");
+  hive.query("UPDATE rewards SET reason = 'constructor' WHERE seq = 2");
+  expect(await mint()).toMatchObject({ code: 3, statuses: ["failed", "failed"] });
+  expect(await token.mints()).toEqual([]);
+});
+
+test("the kill switch and a quarantine stop a mint up to the moment that it is signed", async () => {
+  const { hive, token, agent, mint, onFirst } = await start();
+  for (const [path, fields, expected] of [
+    ["killswitch", {}, { code: 1, statuses: [] }],
+    ["quarantine", { agentId: agent.agentId }, { code: 0, statuses: ["held"] }],
+  ]) {
+    onFirst("eth_getTransactionCount", async () => {
+      await hive.admin(path, { ...fields, on: true });
+    });
+    expect(await mint()).toMatchObject(expected);
+    expect(await mint()).toMatchObject(expected);
+    await hive.admin(path, { ...fields, on: false });
+  }
+  expect(await token.mints()).toEqual([]);
+  expect((await mint()).statuses).toEqual(["minted"]);
+});
+
+test("a contract that takes the call and pays nothing is not booked, and ends the run", async () => {
+  const { mint, booked } = await start(2);
+  const { address } = await evm.deploy(compile("test/support/hive/Fixtures.sol").TakesAnyCall);
+  expect(await mint("--token", address)).toMatchObject({ code: 3, statuses: ["in_doubt"] });
+  expect(await booked()).toEqual([null, null]);
+});
+
+test("a wrong token, unit, chain or database, and a second minter, are refused before anything is signed", async () => {
+  const { hive, mint } = await start();
+  const refused = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
+  expect(await mint("--token", randomHex(20))).toMatchObject(refused("no contract"));
+  expect(await mint("--reward-decimals", "6")).toMatchObject(refused("has 18 decimals"));
+  expect(await mint("--chain-id", "369")).toMatchObject(refused("not on chain 369"));
+  expect(await mint("--db", `${hive.db}x`)).toMatchObject(refused("no hive database"));
+  expect(await mint("--journal", hive.db)).toMatchObject(refused("another kind of data"));
+  onTestFinished(lockDatabase(hive.db, "minter"));
+  expect(await mint()).toMatchObject(refused("another minter"));
+});
