@@ -1,8 +1,8 @@
 import { messageOf } from "../../../core/base/errors.ts";
 import type { Evidence } from "../../../core/hive/evidence.ts";
+import { button, el, fill } from "../../web/kit/dom.ts";
+import { hex } from "../../web/kit/parts.ts";
 import { get } from "./api.ts";
-import { button, el, fill } from "./dom.ts";
-import { hex } from "./parts.ts";
 
 const VERDICTS = {
   verified: ["good", "Verified on chain"],

@@ -1,7 +1,10 @@
 // What surrounds every screen: the sections with their counts, the summary, and the kill switch.
+
+import { button, byId, el, fill, link, toast, withAttributes } from "../../web/kit/dom.ts";
+import { badge, facts } from "../../web/kit/parts.ts";
 import { post } from "./api.ts";
-import { button, byId, confirmed, el, fill, link, toast, withAttributes } from "./dom.ts";
-import { badge, facts, type Overview } from "./parts.ts";
+import { confirmed } from "./confirm.ts";
+import type { Overview } from "./parts.ts";
 
 const SECTIONS = {
   queue: "To score",

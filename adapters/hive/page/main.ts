@@ -1,8 +1,9 @@
 import { messageOf } from "../../../core/base/errors.ts";
+import { byId, type Child, fill, focus, toast } from "../../web/kit/dom.ts";
+import { empty } from "../../web/kit/parts.ts";
 import { adminKey, events, get } from "./api.ts";
-import { byId, type Child, fill, focus, toast } from "./dom.ts";
 import { buildFrame } from "./frame.ts";
-import { empty, type Overview } from "./parts.ts";
+import type { Overview } from "./parts.ts";
 import { agents } from "./screens/agents.ts";
 import { audit } from "./screens/audit.ts";
 import { queue } from "./screens/queue.ts";

@@ -1,10 +1,12 @@
 import type { DiscoveryBody, InvestigationBody, SynthesisBody } from "../../../core/hive/envelope.ts";
 import type { Agent, Message, Reward } from "../../../core/hive/records.ts";
+import { button, type Child, el, fill, toast, withAttributes } from "../../web/kit/dom.ts";
+import { badge, facts, hex } from "../../web/kit/parts.ts";
 import type { Outcome } from "../coordinator.ts";
 import { ApiError, post } from "./api.ts";
-import { button, type Child, confirmed, el, fill, toast, withAttributes } from "./dom.ts";
+import { confirmed } from "./confirm.ts";
 import { evidencePanel } from "./evidence.ts";
-import { agentText, badge, facts, hex, type Overview, time, tokens, who } from "./parts.ts";
+import { agentText, type Overview, time, tokens, who } from "./parts.ts";
 import { quarantineButton } from "./quarantine.ts";
 
 interface CardSetup {

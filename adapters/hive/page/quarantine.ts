@@ -1,6 +1,7 @@
 import type { Agent } from "../../../core/hive/records.ts";
+import { button, toast } from "../../web/kit/dom.ts";
 import { post } from "./api.ts";
-import { button, confirmed, toast } from "./dom.ts";
+import { confirmed } from "./confirm.ts";
 
 /** Quarantines the agent, or releases it if it is quarantined. */
 export function quarantineButton(kind: string, agent: Agent, onChanged: (agent: Agent) => unknown): HTMLElement {

@@ -1,7 +1,8 @@
 import type { Agent } from "../../../../core/hive/records.ts";
+import { el, focus } from "../../../web/kit/dom.ts";
+import { badge, empty, heading, hex, row } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
-import { el, focus } from "../dom.ts";
-import { badge, empty, heading, hex, type LoadPage, type Overview, row, table, time } from "../parts.ts";
+import { type LoadPage, type Overview, table, time } from "../parts.ts";
 import { quarantineButton } from "../quarantine.ts";
 import type { Screen } from "./screen.ts";
 

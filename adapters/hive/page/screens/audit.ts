@@ -1,19 +1,8 @@
 import { type AuditEntry, addressOf } from "../../../../core/hive/records.ts";
+import { type Child, el, link } from "../../../web/kit/dom.ts";
+import { badge, empty, heading, hex, row, type Tone } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
-import { type Child, el, link } from "../dom.ts";
-import {
-  badge,
-  empty,
-  heading,
-  hex,
-  type LoadPage,
-  type Overview,
-  row,
-  type Tone,
-  table,
-  time,
-  tokens,
-} from "../parts.ts";
+import { type LoadPage, type Overview, table, time, tokens } from "../parts.ts";
 import type { Screen } from "./screen.ts";
 
 export const audit: Screen = async ({ overview }) => {

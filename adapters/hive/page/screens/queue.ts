@@ -1,8 +1,9 @@
 import type { Message } from "../../../../core/hive/records.ts";
+import { el, focus, link } from "../../../web/kit/dom.ts";
+import { empty, heading, shortened } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
-import { el, focus, link } from "../dom.ts";
 import { messageCard } from "../message.ts";
-import { empty, heading, paginate, shortened } from "../parts.ts";
+import { paginate } from "../parts.ts";
 import type { Screen } from "./screen.ts";
 
 export const queue: Screen = async ({ overview, redraw }) => {

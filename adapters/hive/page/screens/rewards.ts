@@ -1,6 +1,7 @@
+import { el, link } from "../../../web/kit/dom.ts";
+import { badge, empty, heading, hex, row } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
-import { el, link } from "../dom.ts";
-import { badge, empty, heading, hex, type LoadPage, row, table, time, tokens, who } from "../parts.ts";
+import { type LoadPage, table, time, tokens, who } from "../parts.ts";
 import type { Screen } from "./screen.ts";
 
 export const rewards: Screen = async ({ overview }) => {

@@ -1,4 +1,4 @@
-import type { Child } from "../dom.ts";
+import type { Child } from "../../../web/kit/dom.ts";
 import type { Overview } from "../parts.ts";
 
 export interface Visit {

@@ -1,11 +1,13 @@
 import type { Message, Thread } from "../../../../core/hive/records.ts";
 import { conclusionOf } from "../../../../core/hive/scoring.ts";
 import { INCONCLUSIVE } from "../../../../core/hive/vocabulary.ts";
+import { button, el, toast } from "../../../web/kit/dom.ts";
+import { badge, facts, heading, hex } from "../../../web/kit/parts.ts";
 import type { Outcome } from "../../coordinator.ts";
 import { get, post, type View } from "../api.ts";
-import { button, confirmed, el, toast } from "../dom.ts";
+import { confirmed } from "../confirm.ts";
 import { describeOutcome, messageCard } from "../message.ts";
-import { badge, facts, heading, hex, paginate, threadStatus, time } from "../parts.ts";
+import { paginate, threadStatus, time } from "../parts.ts";
 import type { Screen, Visit } from "./screen.ts";
 
 export const thread: Screen = async (visit) => {

@@ -1,6 +1,7 @@
+import { el, link, withAttributes } from "../../../web/kit/dom.ts";
+import { empty, heading, hex, row } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
-import { el, link, withAttributes } from "../dom.ts";
-import { empty, heading, hex, type LoadPage, type Overview, row, table, threadStatus, time } from "../parts.ts";
+import { type LoadPage, type Overview, table, threadStatus, time } from "../parts.ts";
 import type { Screen } from "./screen.ts";
 
 const FILTERS = { All: undefined, Open: "open", Resolved: "resolved", Unresolved: "unresolved" };
