@@ -1,1 +1,85 @@
-export {};
+import { button, byId, el, fill, focus, link, toast, withAttributes } from "../kit/dom.ts";
+import { badge } from "../kit/parts.ts";
+import { notice } from "./parts.ts";
+import { connect, connectWith, service, watchers } from "./service.ts";
+import type { View } from "./view.ts";
+import { checkView } from "./views/check.ts";
+import { receiptView } from "./views/receipt.ts";
+import { researchView } from "./views/research.ts";
+
+const check = checkView();
+const receipt = receiptView();
+const research = researchView({
+  checkPacket(packet) {
+    check.open(packet);
+    location.hash = "#/check";
+  },
+  verifyReceipt(envelope) {
+    receipt.openResearch(envelope);
+    location.hash = "#/receipt";
+  },
+});
+const views = new Map<string, View>(Object.entries({ check, receipt, research }));
+const links = new Map([...views].map(([name, view]) => [view, link(name, view.title)]));
+
+const current = () => views.get(location.hash.slice(2)) ?? check;
+
+function showView(): void {
+  const view = current();
+  for (const [other, element] of links) element.ariaCurrent = String(other === view);
+  document.title = `${view.title} · Panda`;
+  fill(byId("view"), view.element);
+  view.refresh();
+}
+
+function showService(): void {
+  const { policy, fault, needsToken, health } = service;
+  fill(byId("policy"), fault ? "Built-in policy " : "Policy ", badge(fault ? "warn" : "quiet", policy.version));
+  fill(
+    byId("fallback"),
+    fault &&
+      notice(
+        "warn",
+        `The built-in limits, ${policy.version}, are in use.`,
+        `The operator's policy could not be loaded: ${fault}. The service may decide otherwise than this page.`,
+        !needsToken && button("plain", "Try again", connect),
+      ),
+  );
+  byId("token-form").hidden = !needsToken;
+  const api = !needsToken && withAttributes(el("a", "OpenAPI"), { href: "/openapi.json" });
+  fill(byId("footer"), el("span", `Panda ${health?.version ?? ""}`), el("span", "No result authorizes a trade."), api);
+  current().refresh();
+}
+
+byId("token-form").addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const input = byId("token") as HTMLInputElement;
+  await connectWith(input.value.trim());
+  if (service.needsToken) return input.select();
+  input.value = "";
+  focus(current().element.querySelector("h1"));
+});
+
+// Left alone, the browser would leave the page to show a dropped file.
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  const file = event.dataTransfer?.files[0];
+  if (file === undefined || event.defaultPrevented) return;
+  event.preventDefault();
+  const { drop = () => toast("This view takes no file.") } = current();
+  drop(file);
+});
+
+// No decision is shown before it is known whose limits apply.
+await connect();
+watchers.add(showService);
+fill(byId("nav"), ...links.values());
+showView();
+showService();
+addEventListener("hashchange", () => {
+  showView();
+  if (document.activeElement === document.body) focus(current().element.querySelector("h1"));
+});
+setInterval(() => current().tick(), 1000);
+// Timers are slowed in a hidden tab, which must not come back showing an old pass.
+document.addEventListener("visibilitychange", () => current().tick());

@@ -1,0 +1,104 @@
+// A checked packet, for people. Every status and reason here is the checker's own.
+import type { Explanation, FieldReport } from "../../../core/check/explain.ts";
+import { type Field, FLAG_FIELDS, NUMBER_FIELDS, TIME_FIELDS } from "../../../core/check/fields.ts";
+import type { CheckResult } from "../../../core/check/result.ts";
+import { type Child, el, withAttributes } from "../kit/dom.ts";
+import { banner, countdown, counted, duration, figure, foreign, mark } from "./parts.ts";
+
+const LABELS: Readonly<Record<Field, string>> = {
+  liquidity_usd: "Liquidity",
+  order_usd: "Order size",
+  price_impact_bps: "Price impact",
+  slippage_bps: "Slippage",
+  buy_tax_bps: "Buy tax",
+  sell_tax_bps: "Sell tax",
+  classified_top10_pct: "Top ten holders",
+  market_observed_at: "Market data",
+  security_observed_at: "Security data",
+  source_verified: "Source verified",
+  sell_simulation_passed: "Sell test passed",
+  permissions_reviewed: "Permissions reviewed",
+  dangerous_permissions: "Dangerous permissions",
+  provider_conflict: "Sources in conflict",
+  finalized: "Block finalized",
+  token_address: "Token",
+  chain_id: "Chain",
+  evidence_ids: "Evidence",
+};
+
+const GROUPS: readonly (readonly [title: string, layout: string, fields: readonly Field[]])[] = [
+  ["Limits", "gauges", NUMBER_FIELDS],
+  ["Clocks", "gauges", TIME_FIELDS],
+  ["Flags", "pairs", FLAG_FIELDS],
+  ["Identity", "names", ["token_address", "chain_id", "evidence_ids"]],
+];
+
+const TONES = { ok: "good", failed: "bad", skipped: "quiet" } as const;
+
+/** Every limit is drawn at this point of its bar, so that the limits line up. */
+const LIMIT_AT = 0.65;
+
+const isClock = (field: Field) => TIME_FIELDS.some((time) => time === field);
+
+export function outcomeOf({ decision, blocked_reasons: reasons }: CheckResult): string {
+  return reasons.length === 0 ? decision : `${decision}, for ${counted(reasons.length, "reason")}`;
+}
+
+export function decisionBanner(result: CheckResult, { fields }: Explanation): HTMLElement {
+  if (result.decision !== "RESEARCH") {
+    const count = result.blocked_reasons.length;
+    const reasons = el("p.countdown", el("span", count === 1 ? "Reason" : "Reasons"), el("strong", String(count)));
+    return banner("bad", result.decision, result.summary, reasons);
+  }
+  const left = fields.flatMap(({ field, gauge }) => (gauge && isClock(field) ? gauge.limit - gauge.value : []));
+  return banner("good", result.decision, result.summary, countdown("Stale in", Math.min(...left)));
+}
+
+/** `remark` may say more about a field than the checker can, in place of its hint. */
+export function fieldSheet({ fields }: Explanation, remark?: (field: Field) => string | undefined): HTMLElement {
+  const groups = GROUPS.map(([title, layout, names]) => {
+    const reports = fields.filter(({ field }) => names.includes(field));
+    const isSkipped = reports.some(({ status }) => status === "skipped");
+    return el(
+      "section",
+      el("h3", title, isSkipped && el("span", "Not compared until all seven numbers are valid")),
+      el(`ul.${layout}`, ...reports.map((report) => fieldRow(report, remark?.(report.field)))),
+    );
+  });
+  return el("div.card.fields", ...groups);
+}
+
+function fieldRow(report: FieldReport, remark: string | undefined): HTMLElement {
+  const { field, status, gauge, rule, hint } = report;
+  const isMeasured = isClock(field) || NUMBER_FIELDS.some((name) => name === field);
+  const expected = isMeasured ? report.expected.replace(/[\d.]+$/, (limit) => amount(field, +limit)) : report.expected;
+  const advice = remark ?? (hint ? `It ${hint}` : rule && `It must be ${expected}.`);
+  const item = el(
+    `li.${TONES[status]}`,
+    mark(TONES[status]),
+    withAttributes(el("span.label", LABELS[field]), { title: field }),
+    isMeasured && bar(gauge),
+    el("span.value", gauge ? amount(field, gauge.value) : foreign(report.value)),
+    isMeasured && el("span.expected", expected),
+    advice && el("p.why", rule && el("strong", `${rule.reason}. `), foreign(advice)),
+  );
+  return withAttributes(item, { "data-field": field });
+}
+
+function amount(field: Field, value: number): string {
+  // Rounded up, so that a stale age never reads as its limit.
+  if (isClock(field)) return `${duration(Math.ceil(Math.abs(value)))} ${value < 0 ? "ahead" : "old"}`;
+  if (field.endsWith("_usd")) return `$${figure(value)}`;
+  return `${figure(value)}${field.endsWith("_bps") ? " bps" : "%"}`;
+}
+
+/** The hatched part is past the limit. The figures stand beside it, so it is hidden from screen readers. */
+export function bar(gauge: FieldReport["gauge"]): Child {
+  const element = withAttributes(el("span.bar"), { "aria-hidden": "true" });
+  if (gauge === undefined) return element;
+  const share = gauge.value > 0 ? Math.min(1, (gauge.value / gauge.limit) * LIMIT_AT) : 0;
+  element.classList.add(gauge.isFloor ? "floor" : "ceiling");
+  element.style.setProperty("--limit", `${LIMIT_AT * 100}%`);
+  element.style.setProperty("--value", `${(share * 100).toFixed(1)}%`);
+  return element;
+}
