@@ -23,7 +23,7 @@ export function boundaryCard(boundary: VerificationBoundary): HTMLElement {
     part(
       "warn",
       "Taken on the agent's word",
-      columns.length > 0 ? chips(columns) : none("Nothing."),
+      columns.length > 0 ? bySection(columns) : none("Nothing."),
       declared.hasChildNodes() && declared,
     ),
     part("quiet", "Not modelled", chips(boundary.unmodeled_risks)),
@@ -38,13 +38,28 @@ function chips(names: readonly string[]): HTMLElement {
   return el("ul.chips", ...names.map((name) => el("li", foreign(name))));
 }
 
+/** A proposal has dozens of fields, which read better under their sections. */
+function bySection(columns: readonly string[]): HTMLElement {
+  if (!columns.every((column) => column.includes("."))) return chips(columns);
+  const sections = new Set(columns.map((column) => column.slice(0, column.indexOf("."))));
+  const lines = [...sections].map((section) => {
+    const names = columns.filter((column) => column.startsWith(`${section}.`));
+    return line(section, names.map((name) => name.slice(section.length + 1)).join(", "));
+  });
+  return el("ul.sources", ...lines);
+}
+
+function line(name: string, details: string): HTMLElement {
+  return el("li", el("strong", foreign(name)), el("span.muted", foreign(details)));
+}
+
 function sources(observed: readonly Observation[]): HTMLElement {
   const bySource = new Map(observed.map((read) => [read.source, read]));
   const lines = [...bySource.values()].map(({ source, block, fetched_at, reply_sha256 }) => {
     const fields = counted(observed.filter((read) => read.source === source).length, "field");
     const time = fetched_at.replace(/\.\d+/, "");
     const details = [fields, block !== null && `block ${block}`, time, `reply ${shortened(reply_sha256)}`];
-    return el("li", el("strong", foreign(source)), el("span.muted", foreign(details.filter(Boolean).join(" · "))));
+    return line(source, details.filter(Boolean).join(" · "));
   });
   return el("ul.sources", ...lines);
 }

@@ -7,7 +7,7 @@ import type { Predicate } from "../../../core/receipt/statement.ts";
 import type { CheckName, Verification } from "../../../core/receipt/verify.ts";
 import { hostTime } from "../../runtime/clock.ts";
 import { type Child, el, withAttributes } from "../kit/dom.ts";
-import { badge, facts, type Tone } from "../kit/parts.ts";
+import { badge, facts, shortened, type Tone } from "../kit/parts.ts";
 import { boundaryCard } from "./boundary.ts";
 import { banner, bullets, card, countdown, foreign, mark } from "./parts.ts";
 import type { Answer, Question } from "./verification.ts";
@@ -42,7 +42,9 @@ function receiptBanner({ verification, how }: Answer, question: Question): HTMLE
   if (word === "NOT VALID") return banner("bad", word, `Do not rely on this receipt. ${how}`);
   if (word === "AUTHENTIC") return banner("info", word, `A true record, which permits nothing now. ${how}`);
   const expiry = parseInstant(verification.predicate?.expires_at ?? "");
-  return banner("good", word, how, expiry && countdown("Expires in", Math.max(0, secondsBetween(hostTime(), expiry))));
+  const left = expiry && countdown("Expires in", Math.max(0, secondsBetween(hostTime(), expiry)));
+  const isFlagged = verification.predicate?.result.verdict === "FLAG";
+  return isFlagged ? banner("warn", word, `Flagged: read its findings. ${how}`, left) : banner("good", word, how, left);
 }
 
 function checksCard({ checks, predicate }: Verification): HTMLElement {
@@ -51,7 +53,12 @@ function checksCard({ checks, predicate }: Verification): HTMLElement {
   );
   const rows = made.map(([name, { status, message }]) => {
     const tone = CHECK_TONES[status];
-    const row = el(`li.${tone}`, mark(tone), el("span.label", name), el("span", foreign(message)));
+    const row = el(
+      `li.${tone}`,
+      mark(tone),
+      el("span.label", name),
+      el("span", foreign(message.replace(/[\da-f]{64}/, shortened))),
+    );
     return withAttributes(row, { "data-check": name });
   });
   const rest = "To hold it to an action, a policy, certain gates or observed evidence, use ";

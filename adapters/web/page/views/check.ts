@@ -16,7 +16,7 @@ import { service } from "../service.ts";
 import type { View } from "../view.ts";
 
 export function checkView(): View & { open(packet: string): void } {
-  const box = fileBox("Packet", "Paste a packet's JSON here, or drop its file.", 22, () => {
+  const box = fileBox("Packet", "Paste a packet's JSON here, or drop its file.", 24, () => {
     for (const example of examples) example.ariaPressed = "false";
     refresh();
   });
@@ -35,7 +35,7 @@ export function checkView(): View & { open(packet: string): void } {
   const freshen = button("plain", "Refresh the example's clocks", () =>
     box.write(withClocksAt(decodeText(box.read() ?? ""), now())),
   );
-  const toggleClock = button("plain", "Fix", () => {
+  const toggleClock = button("plain", "Freeze", () => {
     clock.value = isFixed() ? "" : stamp(hostTime());
     refresh();
   });
@@ -45,11 +45,11 @@ export function checkView(): View & { open(packet: string): void } {
   const now = () => (isFixed() ? toInstant(clock.value.trim(), "The clock") : hostTime());
 
   function refresh(): void {
-    toggleClock.textContent = isFixed() ? "Let it run" : "Fix";
-    freshen.hidden = jsonCard.hidden = true;
+    toggleClock.textContent = isFixed() ? "Let it run" : "Freeze";
     try {
       patch(report, ...decide(now()));
     } catch (error) {
+      freshen.hidden = jsonCard.hidden = true;
       patch(report, notice("bad", "Nothing was checked.", `${messageOf(error)}.`));
       announce("Nothing was checked");
     }
@@ -58,6 +58,7 @@ export function checkView(): View & { open(packet: string): void } {
   function decide(time: Instant): Child[] {
     const packet = box.read();
     if (packet === undefined) {
+      freshen.hidden = jsonCard.hidden = true;
       announce("");
       return [empty("No packet yet", "Paste one, drop its file, or pick an example.")];
     }
@@ -103,7 +104,6 @@ export function checkView(): View & { open(packet: string): void } {
       el("div.split", controls, el("div.stack", report, jsonCard)),
     ),
     refresh,
-    // Hiding and showing the buttons takes no frame, so one that has the focus keeps it.
     tick: refresh,
     drop: box.open,
     open: box.write,

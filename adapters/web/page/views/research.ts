@@ -123,9 +123,10 @@ function showReport(output: HTMLElement, reply: Reply, policy: Policy, clock: ()
     el("div.split.flipped.level", decision, lockPanel(fields, policy.rug.min_lp_locked_bps)),
     el(
       "div.split.flipped",
-      el("div.stack", sheet, boundaryCard(reply.verification_boundary), groundsCard(fields)),
-      el("div.stack", tokenCard(reply, actions), sellCard(fields), holdersCard(fields)),
+      el("div.stack", sheet, sellCard(fields)),
+      el("div.stack", tokenCard(reply, actions), holdersCard(fields)),
     ),
+    el("div.split.flipped", boundaryCard(reply.verification_boundary), groundsCard(fields)),
   );
   const remark = (name: Field) =>
     gapIn(fields[name]) ?? ((NOTED_FIELDS.includes(name) && fields[name]?.notes.join(" ")) || undefined);
