@@ -1,7 +1,7 @@
 import { button, byId, el, fill, focus, link, toast, withAttributes } from "../kit/dom.ts";
 import { badge } from "../kit/parts.ts";
 import { notice } from "./parts.ts";
-import { connect, connectWith, service, watchers } from "./service.ts";
+import { connect, connectWith, hasToken, service, watchers } from "./service.ts";
 import type { View } from "./view.ts";
 import { checkView } from "./views/check.ts";
 import { receiptView } from "./views/receipt.ts";
@@ -46,7 +46,8 @@ function showService(): void {
       ),
   );
   byId("token-form").hidden = !needsToken;
-  const api = !needsToken && withAttributes(el("a", "OpenAPI"), { href: "/openapi.json" });
+  // A link cannot carry the token.
+  const api = !needsToken && !hasToken() && withAttributes(el("a", "OpenAPI"), { href: "/openapi.json" });
   fill(byId("footer"), el("span", `Panda ${health?.version ?? ""}`), el("span", "No result authorizes a trade."), api);
   current().refresh();
 }

@@ -20,6 +20,8 @@ export const watchers = new Set<() => void>();
 
 let token = inStorage((storage) => storage.getItem(TOKEN_KEY));
 
+export const hasToken = () => Boolean(token);
+
 /** A browser that blocks storage throws on any use of it. The token then lasts until a reload. */
 function inStorage<T>(use: (storage: Storage) => T): T | undefined {
   try {
