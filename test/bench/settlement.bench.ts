@@ -37,8 +37,12 @@ try {
 async function measureGas() {
   await chain.addV2Liquidity([CAKE, parseEther("300000")], [WBNB, parseEther("1000")]);
   await chain.addV3Liquidity([CAKE, parseEther("300000")], [WBNB, parseEther("1000")], { fee: 2500 });
-  // A V3 pool's very first swap also pays to start its fee counters, which a live pool did long ago.
+  // A pool's very first swap also pays to start its counters of fees and prices, which a live pool did long ago.
+  await chain.advanceTime(10);
   for (const [from, to, fee] of [
+    [USDT, WBNB, 0],
+    [USDT, CAKE, 0],
+    [CAKE, WBNB, 0],
     [USDT, WBNB, 500],
     [USDT, CAKE, 2500],
     [CAKE, WBNB, 2500],
@@ -47,6 +51,7 @@ async function measureGas() {
   }
   const [whole, half] = [parseEther("600"), parseEther("300")];
   const id = await exchange.fundJob({ minOut: 1n });
+  await chain.advanceTime(10);
   const restore = await chain.snapshot();
   const rows = [["Settlement", "Gas"]];
   for (const [name, legs] of [

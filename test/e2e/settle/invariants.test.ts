@@ -244,6 +244,8 @@ test(`the Desk holds exactly the open inputs, and each ends with its client (see
       expect(await chain.read(token, "callsAccepted")).toBe(0n);
     }
   }
+  // The usual seed must meet every case. Another may miss one by chance, which is no fault of the contracts.
+  if (process.env.SEED !== undefined) return;
   const outcomes = ["post", "settle", "cancel", "reclaim"].flatMap((name) => [name, `${name} refused`]);
   const quirks = ["Fee", "ReturnsNothing", "CallsBack"].map((quirk) => `settle with ${quirk}`);
   expect([...seen.keys()], JSON.stringify([...seen])).toEqual(
