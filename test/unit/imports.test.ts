@@ -42,7 +42,7 @@ function loadedWith(entry) {
 }
 
 test("core imports only core, the WASM module and pure packages", () => {
-  const allowed = /^(core\/|wasm\/|@noble\/|zod|viem|csv-parse\/)/;
+  const allowed = /^(core\/|wasm\/|@noble\/|zod|viem|papaparse)/;
   expect(matching(({ from, to }) => from.startsWith("core/") && !allowed.test(to))).toEqual([]);
 });
 
