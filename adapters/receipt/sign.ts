@@ -1,5 +1,6 @@
 import { canonicalJson } from "../../core/base/canonical.ts";
 import { encodeUtf8 } from "../../core/base/utf8.ts";
+import { freshUntil } from "../../core/gates/evidence.ts";
 import type { Settings } from "../../core/gates/result.ts";
 import type { Validation } from "../../core/gates/validate.ts";
 import { PAYLOAD_TYPE, type Receipt, signedBytes, toBase64 } from "../../core/receipt/envelope.ts";
@@ -23,7 +24,7 @@ export function signValidation(
   source: Clock["source"],
   key: SigningKey,
 ): Promise<Receipt> {
-  const { result, actionSha256, freshUntil } = validation;
+  const { result, action, packet } = validation;
   const { policy, enforcement, now } = settings;
   return signReceipt(
     {
@@ -33,8 +34,8 @@ export function signValidation(
       policy,
       enforcement,
       clock: { now, source },
-      actionSha256,
-      freshUntil,
+      action,
+      freshUntil: freshUntil(packet?.get("market_observed_at"), packet?.get("security_observed_at"), policy.evidence),
     },
     key,
   );

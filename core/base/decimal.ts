@@ -79,7 +79,7 @@ export function round(value: Decimal, scale: number, rounding: Rounding): Decima
 
 /** Negative, zero or positive, as `a` is below, equal to or above `b`. */
 export function compare(a: Decimal, b: Decimal): number {
-  const { units } = subtract(a, b);
+  const units = a.scale === b.scale ? a.units - b.units : subtract(a, b).units;
   return units < 0n ? -1 : units > 0n ? 1 : 0;
 }
 

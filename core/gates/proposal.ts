@@ -2,7 +2,7 @@ import { type Json, JsonObject } from "../base/json/tree.ts";
 import { object, plainJson, unread } from "../base/shape/containers.ts";
 import { address, choice, decimal, integer, number, rawAmount, text } from "../base/shape/scalars.ts";
 import { described, type Fault, nullable, optional, type Read, refined, type Shape } from "../base/shape/shape.ts";
-import { GATE_NAMES, type GateName } from "../policy/policy.ts";
+import { GATE_NAMES, type GateName, type Policy } from "../policy/policy.ts";
 import { ENTRY_PRICE_SOURCES } from "./boundary.ts";
 import { GATES } from "./table.ts";
 
@@ -81,3 +81,30 @@ export const proposalShape = object({
 });
 
 export type Proposal = Read<typeof proposalShape>;
+
+export const RESEARCHED_GATES = ["evidence", "rug", "slippage"] as const;
+const SWAP_GATES: readonly GateName[] = ["evidence", "units", "slippage"];
+
+/** Reads a proposal, and checks that it has the sections that its swap and the policy require. */
+export function readProposal(
+  json: Json,
+  policy: Policy,
+  isOnline: boolean,
+): { proposal: Partial<Proposal>; faults: Fault[] } {
+  const faults: Fault[] = [];
+  const proposal: Partial<Proposal> = proposalShape.read(json, "", faults);
+  if (!(json instanceof JsonObject)) return { proposal, faults };
+  const fault = (field: string, problem: string) => faults.push({ field, problem, observed: null, expected: null });
+
+  const filled: readonly GateName[] = json.has("research") ? RESEARCHED_GATES : [];
+  for (const name of filled) if (json.has(name)) fault(name, "must be left out, because research fills it");
+  const isRun = (name: GateName) => json.has(name) || filled.includes(name);
+  for (const name of GATE_NAMES.filter((name) => !isRun(name))) {
+    if (policy.require.includes(name)) fault(name, "is missing, and the policy requires this gate");
+    else if (proposal.action?.swap && SWAP_GATES.includes(name))
+      fault(name, "is missing, and a swap requires this gate");
+  }
+  if (!GATE_NAMES.some(isRun)) fault("", `names no gate; give one or more of ${GATE_NAMES.join(", ")}`);
+  if (filled.length > 0 && !isOnline && faults.length === 0) fault("research", "needs Panda to be run with --online");
+  return { proposal, faults };
+}

@@ -1,22 +1,23 @@
-import { canonicalJson } from "../base/canonical.ts";
-import type { Instant } from "../base/instant.ts";
-import { type Json, JsonObject, parseJson } from "../base/json/tree.ts";
-import { sha256Hex } from "../base/sha256.ts";
-import type { Fault, Read } from "../base/shape/shape.ts";
+import { type JsonObject, parseJson } from "../base/json/tree.ts";
+import type { Read } from "../base/shape/shape.ts";
 import { policySha256 } from "../policy/hash.ts";
 import { GATE_NAMES, type GateName, type Policy } from "../policy/policy.ts";
 import { AGREEMENT_CODES, checkAgreement } from "./agreement.ts";
 import { type Observation, UNMODELED_RISKS, type VerificationBoundary } from "./boundary.ts";
-import { freshUntil } from "./evidence.ts";
 import { type Finding, findingsOf, INVALID_INPUT, invalidInput } from "./finding.ts";
 import type { Facts, Outcome } from "./gate.ts";
-import { type Proposal, proposalShape, type researchRequestShape, type Swap, swapShape } from "./proposal.ts";
+import {
+  type Proposal,
+  type RESEARCHED_GATES,
+  readProposal,
+  type researchRequestShape,
+  type Swap,
+  swapShape,
+} from "./proposal.ts";
 import { type GateResult, gateResult, type Settings, type Verdict, verdictOf } from "./result.ts";
 import { subjectOf } from "./subject.ts";
 import { GATES, type Outcomes } from "./table.ts";
 
-const RESEARCHED_GATES = ["evidence", "rug", "slippage"] as const;
-const SWAP_GATES: readonly GateName[] = ["evidence", "units", "slippage"];
 const SWAP_COLUMNS = Object.keys(swapShape.members).map((key) => `action.swap.${key}`);
 /** What stays the caller's word in sections that research filled. */
 const CALLERS_IN_RESEARCH = ["evidence.order_usd", "evidence.slippage_bps", "slippage.min_out"];
@@ -52,8 +53,8 @@ export interface ValidateResult extends GateResult {
 /** A result, and what else its receipt binds. */
 export interface Validation {
   readonly result: ValidateResult;
-  readonly actionSha256: string | null;
-  readonly freshUntil: Instant | undefined;
+  readonly action: unknown;
+  readonly packet: JsonObject | undefined;
 }
 
 export type ResearchRequest = Read<typeof researchRequestShape> & { readonly swap: Swap | undefined };
@@ -93,15 +94,7 @@ export function validateProposal(input: unknown, settings: Settings, researched?
   }
 
   const { action, declared, research } = proposal;
-  const asked: [string, Facts][] =
-    researched && research
-      ? [
-          [
-            "research",
-            { token: ["token_address", research.token_address], orderUsd: ["order_usd", research.order_usd] },
-          ],
-        ]
-      : [];
+  const asked = researched && research ? [askedFacts(research)] : [];
   const agreement = checkAgreement(outcomes as Outcomes, action?.swap, asked);
   findings.push(...agreement.findings);
   unchecked.push(...agreement.unchecked, ...(action?.isOpaque ? ["action"] : []));
@@ -109,10 +102,8 @@ export function validateProposal(input: unknown, settings: Settings, researched?
   if (verified.length > 1)
     verified.push(`agreement: that the sections ${action?.swap ? "and the swap " : ""}describe one trade`);
 
-  const { execution_authorized, ...common } = gateResult("validate", subject.sha256, { findings, unchecked }, settings);
-  const packet = (outcomes as Outcomes).evidence?.input;
-  const result: ValidateResult = {
-    ...common,
+  const common = gateResult("validate", subject.sha256, { findings, unchecked }, settings);
+  const result: ValidateResult = Object.assign(common, {
     gates,
     policy_version: policy.version,
     policy_sha256: policySha256(policy),
@@ -126,41 +117,16 @@ export function validateProposal(input: unknown, settings: Settings, researched?
       },
       unmodeled_risks: UNMODELED_RISKS,
     },
-    ...(researched && { research: { sections: researched.sections, notes: researched.notes } }),
-    execution_authorized,
-  };
-  return {
-    result,
-    // Only a receipt needs these, so they are worked out on demand.
-    get actionSha256() {
-      return action?.value === undefined ? null : sha256Hex(canonicalJson(action.value));
-    },
-    get freshUntil() {
-      return freshUntil(packet?.get("market_observed_at"), packet?.get("security_observed_at"), policy.evidence);
-    },
-  };
+  });
+  if (researched) result.research = { sections: researched.sections, notes: researched.notes };
+  return { result, action: action?.value, packet: (outcomes as Outcomes).evidence?.input };
+}
+
+function askedFacts({ token_address, order_usd }: Read<typeof researchRequestShape>): [string, Facts] {
+  return ["research", { token: ["token_address", token_address], orderUsd: ["order_usd", order_usd] }];
 }
 
 function notResearched(name: GateName): Outcome {
   const message = `Research could not find what the ${name} gate needs, and unknown is not safe.`;
   return { findings: [finding("research_incomplete", name, message, null, null)], read: [], unchecked: [] };
-}
-
-function readProposal(json: Json, policy: Policy, isOnline: boolean): { proposal: Partial<Proposal>; faults: Fault[] } {
-  const faults: Fault[] = [];
-  const proposal: Partial<Proposal> = proposalShape.read(json, "", faults);
-  if (!(json instanceof JsonObject)) return { proposal, faults };
-  const fault = (field: string, problem: string) => faults.push({ field, problem, observed: null, expected: null });
-
-  const filled: readonly GateName[] = json.has("research") ? RESEARCHED_GATES : [];
-  for (const name of filled) if (json.has(name)) fault(name, "must be left out, because research fills it");
-  if (filled.length > 0 && !isOnline && faults.length === 0) fault("research", "needs Panda to be run with --online");
-  const isRun = (name: GateName) => json.has(name) || filled.includes(name);
-  for (const name of GATE_NAMES.filter((name) => !isRun(name))) {
-    if (policy.require.includes(name)) fault(name, "is missing, and the policy requires this gate");
-    else if (proposal.action?.swap && SWAP_GATES.includes(name))
-      fault(name, "is missing, and a swap requires this gate");
-  }
-  if (!GATE_NAMES.some(isRun)) fault("", `names no gate; give one or more of ${GATE_NAMES.join(", ")}`);
-  return { proposal, faults };
 }

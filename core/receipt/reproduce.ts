@@ -9,7 +9,7 @@ import type { CheckResult } from "../check/result.ts";
 import { subjectOf } from "../gates/subject.ts";
 import { type ValidateResult, validateProposal } from "../gates/validate.ts";
 import type { Policy } from "../policy/policy.ts";
-import type { Predicate } from "./statement.ts";
+import { actionSha256, type Predicate } from "./statement.ts";
 
 /** What came of deciding an input again, under a receipt's own policy and clock. */
 export interface Reproduction {
@@ -29,10 +29,10 @@ export function reproduceValidation(input: unknown): Reproducer {
     };
     // What was observed cannot be read again, so it is taken from the signed result.
     const researched = signed.research && { ...signed.research, observed: signed.verification_boundary.observed };
-    const { result, actionSha256 } = validateProposal(input, settings, researched);
+    const { result, action } = validateProposal(input, settings, researched);
     return {
       subjectSha256: result.subject_sha256,
-      isSame: gist(result) === gist(signed) && actionSha256 === predicate.action_sha256,
+      isSame: gist(result) === gist(signed) && actionSha256(action) === predicate.action_sha256,
     };
   };
 }

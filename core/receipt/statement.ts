@@ -1,4 +1,6 @@
+import { canonicalJson } from "../base/canonical.ts";
 import { addSeconds, compareInstants, formatInstant, type Instant } from "../base/instant.ts";
+import { sha256Hex } from "../base/sha256.ts";
 import type { Enforcement } from "../gates/result.ts";
 import type { Policy } from "../policy/policy.ts";
 
@@ -26,7 +28,7 @@ export interface Attested {
   readonly policy: Policy;
   readonly clock: Clock;
   readonly enforcement?: Enforcement;
-  readonly actionSha256?: string | null;
+  readonly action?: unknown;
   /** When the evidence goes stale, if there is any. */
   readonly freshUntil?: Instant;
 }
@@ -57,7 +59,7 @@ export function statementOf({
   policy,
   clock,
   enforcement,
-  actionSha256,
+  action,
   freshUntil,
 }: Attested): Statement {
   const longest = addSeconds(clock.now, policy.enforcement.receipt_ttl_seconds);
@@ -73,8 +75,13 @@ export function statementOf({
         ? { mode: enforcement.mode, block_severity_at_or_above: enforcement.block_severity_at_or_above }
         : null,
       clock: { time: formatInstant(clock.now), source: clock.source },
-      action_sha256: actionSha256 ?? null,
+      action_sha256: actionSha256(action),
       expires_at: kind === "backtest" ? null : formatInstant(expiry),
     },
   };
+}
+
+/** An action is named by its RFC 8785 form, so that spacing and key order do not matter. */
+export function actionSha256(action: unknown): string | null {
+  return action === undefined ? null : sha256Hex(canonicalJson(action));
 }

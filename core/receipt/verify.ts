@@ -1,9 +1,7 @@
 // What a receipt says, held to what a verifier expects. Signatures are checked before any of this.
-import { canonicalJson } from "../base/canonical.ts";
 import { messageOf } from "../base/errors.ts";
 import { addSeconds, compareInstants, type Instant, parseInstant } from "../base/instant.ts";
 import { printable } from "../base/printable.ts";
-import { sha256Hex } from "../base/sha256.ts";
 import { plainJson } from "../base/shape/containers.ts";
 import type { Fault } from "../base/shape/shape.ts";
 import { FIELDS } from "../check/fields.ts";
@@ -16,7 +14,14 @@ import { policySha256 } from "../policy/hash.ts";
 import { type GateName, type Policy, type PolicyFile, parsePolicy } from "../policy/policy.ts";
 import { SEVERITIES } from "../policy/sections.ts";
 import type { Reproducer, Reproduction } from "./reproduce.ts";
-import { type Predicate, predicateTypeOf, type ReceiptKind, STATEMENT_TYPE, type Statement } from "./statement.ts";
+import {
+  actionSha256,
+  type Predicate,
+  predicateTypeOf,
+  type ReceiptKind,
+  STATEMENT_TYPE,
+  type Statement,
+} from "./statement.ts";
 
 export const CHECK_NAMES = [
   "signature",
@@ -211,7 +216,7 @@ function action(given: unknown, { action_sha256: signed }: Predicate): Check {
     return { status: "failed", message: `The action cannot be read. ${subject.unreadable.message}` };
   const faults: Fault[] = [];
   const value = plainJson.read(subject.json, "", faults);
-  const isSame = faults.length === 0 && sha256Hex(canonicalJson(value)) === signed;
+  const isSame = faults.length === 0 && actionSha256(value) === signed;
   return judged(
     isSame,
     "The action is the one that was checked.",

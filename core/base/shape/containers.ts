@@ -12,18 +12,26 @@ export interface ObjectShape<M extends Members = Members> extends Shape<{ readon
 
 /** An object with these keys and no others. If every key may be absent, so may the object. */
 export function object<M extends Members>(members: M): ObjectShape<M> {
-  const entries = Object.entries(members);
+  // Shapes come in many layouts. Copies in one layout keep the loop below fast.
+  const readers = Object.entries(members).map(([name, { read, whenAbsent, expected }]) => ({
+    name,
+    read,
+    whenAbsent,
+    expected,
+  }));
   const names = Object.keys(members);
+  const known = new Set(names);
+  const blank = Object.fromEntries(names.map((name) => [name, undefined]));
   const required = names.filter((name) => members[name]?.whenAbsent === undefined);
-  const properties = Object.fromEntries(entries.map(([name, { schema }]) => [name, schema]));
+  const properties = Object.fromEntries(Object.entries(members).map(([name, { schema }]) => [name, schema]));
   const read: ObjectShape<M>["read"] = (value, field, faults) => {
-    const result: Record<string, unknown> = {};
+    const result: Record<string, unknown> = { ...blank };
     if (isSoundObject(value, field, faults)) {
       for (const key of value.keys()) {
-        if (!Object.hasOwn(members, key) && faults.length < 10)
+        if (!known.has(key) && faults.length < 10)
           faults.push(keyFault(field, key, `is not a known key${suggestion(key, names)}`));
       }
-      for (const [name, { read, whenAbsent, expected }] of entries) {
+      for (const { name, read, whenAbsent, expected } of readers) {
         const member = value.get(name);
         if (member !== undefined) result[name] = read(member, pathOf(field, name), faults);
         else if (whenAbsent !== undefined) result[name] = whenAbsent();
@@ -86,7 +94,10 @@ function readPlain(value: Json, field: string, faults: Fault[]): unknown {
   const inner = (key: string) => (field.length > 200 ? field : pathOf(field, printable(key, 60)));
   if (Array.isArray(value)) return value.map((item, index) => readPlain(item, inner(String(index)), faults));
   if (!(value instanceof JsonObject) || !isSoundObject(value, field, faults)) return value;
-  return Object.fromEntries(Array.from(value, ([key, item]) => [key, readPlain(item, inner(key), faults)]));
+  // With no prototype, "__proto__" is a key like any other.
+  const plain: Record<string, unknown> = Object.create(null);
+  for (const [key, item] of value) plain[key] = typeof item === "string" ? item : readPlain(item, inner(key), faults);
+  return plain;
 }
 
 export function missing(field: string, expected: string): Fault {

@@ -58,6 +58,7 @@ export function number(range: Range): Shape<number> {
 
 /** The double whose shortest spelling has the value that was written, if there is one. */
 export function exactDouble({ text }: JsonNumber): number | undefined {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
   const [written, double] = [parseDecimal(text), Number(text)];
   // Adding zero turns -0 into 0.
   return written !== null && Number.isFinite(double) && compare(written, decimalOf(double)) === 0
