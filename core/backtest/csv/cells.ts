@@ -1,0 +1,155 @@
+// A CSV record as the JSON object that it stands for, so that both formats meet the same checks.
+import { quoted } from "../../base/printable.ts";
+import { FLAG_FIELDS, NUMBER_FIELDS } from "../../check/fields.ts";
+import type { Column } from "../columns.ts";
+import { fault, MAX_FAULTS, type StructuralFault } from "../faults.ts";
+import { TIME_ADVICE } from "../outcome.ts";
+import { type DecimalMark, markShown, type Readings, readingsOf } from "./numbers.ts";
+import type { Header } from "./records.ts";
+
+/** How many rows may wait for a number that shows which decimal mark the file uses. */
+const MAX_WAITING = 10_000;
+
+// As spreadsheets write them in their main languages.
+const TRUE = "true wahr vrai verdadero verdadeiro vero waar sant sann sand tosi prawda pravda igaz doğru истина істина";
+const FALSE =
+  "false falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda hamis yanliş yanlış ложь хибність";
+const FLAGS = new Map([TRUE, FALSE].flatMap((words) => words.split(" ").map((word) => [word, String(words === TRUE)])));
+
+const INTEGER = /^(?:0|[1-9]\d*)$/;
+const DOLLARS = /^(?:US)?\$\s*|\s*(?:\$|USD)$/g;
+const PERCENT = /\s*%$/;
+const YEAR_LAST = /^\d{1,2}[-/.] ?\d{1,2}[-/.] ?\d{2,4}(?!\d)/;
+
+type Kind = "number" | "price" | "flag" | "time" | "ids" | "text";
+
+interface Slot {
+  readonly column: Column;
+  readonly index: number;
+  readonly kind: Kind;
+  /** A unit that the column's name already says, and that a cell may repeat. */
+  readonly unit: RegExp | undefined;
+}
+
+function slotOf(column: Column, index: number): Slot {
+  const slot = (kind: Kind, unit?: RegExp) => ({ column, index, kind, unit });
+  if (column.endsWith("_price")) return slot("price", DOLLARS);
+  if (column.endsWith("_usd")) return slot("number", DOLLARS);
+  if (column.endsWith("_pct")) return slot("number", PERCENT);
+  if (column === "chain_id" || NUMBER_FIELDS.some((field) => field === column)) return slot("number");
+  if (FLAG_FIELDS.some((field) => field === column)) return slot("flag");
+  return slot(column === "token_address" ? "text" : column === "evidence_ids" ? "ids" : "time");
+}
+
+export class CellReader {
+  readonly #slots: readonly Slot[];
+  readonly #separator: string;
+  readonly #declared: DecimalMark | undefined;
+  readonly #faults: StructuralFault[];
+  readonly #onRow: (json: string, row: number) => void;
+  readonly #shown = new Set<DecimalMark>();
+  #waiting: [cells: readonly string[], row: number][] | undefined;
+  /** The mark that settles cells such as `1,250`. */
+  #mark: DecimalMark | undefined;
+  /** What to report of cells that were so settled, should the file go on to use the other mark too. */
+  readonly #ifMixed: StructuralFault[] = [];
+
+  constructor(
+    header: Header,
+    declared: DecimalMark | undefined,
+    faults: StructuralFault[],
+    onRow: (json: string, row: number) => void,
+  ) {
+    this.#slots = [...header.columns].map(([column, index]) => slotOf(column, index));
+    this.#separator = header.separator;
+    this.#declared = declared;
+    this.#mark = declared;
+    this.#waiting = declared === undefined ? [] : undefined;
+    this.#faults = faults;
+    this.#onRow = onRow;
+  }
+
+  add(cells: readonly string[], row: number): void {
+    if (this.#waiting === undefined) {
+      this.#convert(cells, row);
+      return;
+    }
+    this.#waiting.push([cells, row]);
+    for (const slot of this.#slots) {
+      if (slot.kind === "number" || slot.kind === "price") this.#readings(slot, cells[slot.index]?.trim() ?? "");
+    }
+    if (this.#shown.size > 0 || this.#waiting.length === MAX_WAITING) this.#release();
+  }
+
+  end(): void {
+    this.#release();
+    if ([...this.#shown].some((mark) => mark !== this.#mark)) this.#faults.push(...this.#ifMixed);
+  }
+
+  #release(): void {
+    const waiting = this.#waiting;
+    if (waiting === undefined) return;
+    this.#waiting = undefined;
+    if (this.#shown.size === 1) [this.#mark] = this.#shown;
+    // Commas between cells go with decimal points, though that alone never makes a comma set off thousands.
+    else if (this.#shown.size === 0 && this.#separator === ",") this.#mark = "point";
+    for (const [cells, row] of waiting) this.#convert(cells, row);
+  }
+
+  #convert(cells: readonly string[], row: number): void {
+    const faultsBefore = this.#faults.length;
+    let json = "";
+    for (const slot of this.#slots) {
+      const cell = cells[slot.index]?.trim() ?? "";
+      json += `${json === "" ? "{" : ","}"${slot.column}":${cell === "" ? "null" : this.#value(slot, cell, row)}`;
+    }
+    if (this.#faults.length === faultsBefore) this.#onRow(`${json}}`, row);
+  }
+
+  /** A cell that is not of its column's type stays text, which the checker then finds invalid. */
+  #value(slot: Slot, cell: string, row: number): string {
+    switch (slot.kind) {
+      case "number":
+      case "price":
+        return INTEGER.test(cell) ? cell : (this.#number(slot, cell, row) ?? JSON.stringify(cell));
+      case "flag":
+        return FLAGS.get(cell.toLowerCase()) ?? JSON.stringify(cell);
+      case "time":
+        if (YEAR_LAST.test(cell)) {
+          const problem = `${quoted(cell)} is an ambiguous date; ${TIME_ADVICE}`;
+          this.#faults.push(fault("E_EVIDENCE_TYPE", row, slot.column, problem));
+        }
+        return JSON.stringify(cell.endsWith("UTC") ? `${cell.slice(0, -3)}Z` : cell);
+      case "ids":
+        return JSON.stringify(cell.split("|").map((id) => id.trim()));
+      case "text":
+        return JSON.stringify(cell);
+    }
+  }
+
+  #readings({ unit }: Slot, cell: string): Readings {
+    const readings = readingsOf(unit === undefined ? cell : cell.replace(unit, ""));
+    const mark = markShown(readings);
+    if (mark !== undefined) this.#shown.add(mark);
+    return readings;
+  }
+
+  #number(slot: Slot, cell: string, row: number): string | null {
+    const readings = this.#readings(slot, cell);
+    const { point, comma } = readings;
+    if (point === null || comma === null || point === comma) return point ?? comma;
+    if (this.#declared !== undefined) return readings[this.#declared];
+
+    const mark = this.#mark;
+    const value = mark === undefined ? null : readings[mark];
+    // A price sets a whole trade's result, so it is never made a thousand times larger on other cells' word.
+    const mayGroup = slot.kind !== "price" && mark !== undefined && this.#shown.has(mark);
+    const isSettled = value !== null && (value.includes(".") || mayGroup);
+    const list = isSettled ? this.#ifMixed : this.#faults;
+    if (!isSettled || list.length < MAX_FAULTS) {
+      const problem = `${quoted(cell)} is ambiguous: it is ${point} with --decimal-mark point, and ${comma} with --decimal-mark comma`;
+      list.push(fault("E_EVIDENCE_TYPE", row, slot.column, problem));
+    }
+    return value;
+  }
+}
