@@ -44,3 +44,8 @@ export function scope({ rows, period, capital_usd, fee_bps, decisions }: Backtes
 export function byWorth(reasons: readonly ReasonWorth[]): ReasonWorth[] {
   return reasons.toSorted((a, b) => Number(millionths(b.alone.net_usd) - millionths(a.alone.net_usd)));
 }
+
+export function extremes(amounts: readonly bigint[]): [least: bigint, greatest: bigint] {
+  const sorted = amounts.toSorted((a, b) => Number(a - b));
+  return [sorted[0] ?? 0n, sorted.at(-1) ?? 0n];
+}

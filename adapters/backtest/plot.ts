@@ -4,7 +4,7 @@ import type { Point } from "../../core/backtest/curve.ts";
 import { grouped } from "../../core/backtest/result.ts";
 import { divideIntegers } from "../../core/base/decimal.ts";
 import { formatInstant } from "../../core/base/instant.ts";
-import { dollars, headline, millionths } from "./figures.ts";
+import { dollars, extremes, headline, millionths } from "./figures.ts";
 import { html, type Markup } from "./markup.ts";
 
 const CENT = 10_000n;
@@ -37,9 +37,8 @@ export function equityPlot({ result, curves }: Backtest): Markup {
 
 /** Up to seven round amounts that span all of `amounts`. */
 function ticksFor(amounts: readonly bigint[]): bigint[] {
-  const low = amounts.reduce((a, b) => (a < b ? a : b));
-  const high = amounts.reduce((a, b) => (a > b ? a : b));
-  const least = (high - low) / 5n > CENT ? (high - low) / 5n : CENT;
+  const [low, high] = extremes(amounts);
+  const [, least] = extremes([(high - low) / 5n, CENT]);
   const magnitude = 10n ** BigInt(String(least).length - 1);
   const step = magnitude * ([1n, 2n, 5n].find((factor) => factor * magnitude >= least) ?? 10n);
   const first = low / step;

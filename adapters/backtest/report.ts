@@ -4,7 +4,7 @@ import { costRoundedUp } from "../../core/backtest/money.ts";
 import type { Worth } from "../../core/backtest/reasons.ts";
 import { type BacktestResult, counted, grouped } from "../../core/backtest/result.ts";
 import type { EvidenceLimits } from "../../core/check/limits.ts";
-import { byWorth, dollars, headline, MEASURES, millionths, scope, signedUsd, usd } from "./figures.ts";
+import { byWorth, dollars, extremes, headline, MEASURES, millionths, scope, signedUsd, usd } from "./figures.ts";
 import { html, type Markup } from "./markup.ts";
 import { equityPlot } from "./plot.ts";
 import { STYLE } from "./style.ts";
@@ -83,7 +83,7 @@ function reasons(result: BacktestResult): Markup {
   const title = html`<h2>What each rule was worth</h2>`;
   if (result.reasons.length === 0) return html`<section>${title}<p>No row was blocked.</p></section>`;
   const sizes = result.reasons.map(({ alone }) => millionths(alone.net_usd.replace("-", "")));
-  const largest = sizes.reduce((a, b) => (a > b ? a : b), 1n);
+  const [, largest] = extremes([1n, ...sizes]);
   const headings = ["Rows", "Losses avoided", "Gains missed", "Net"].map((text) => html`<th scope="col">${text}</th>`);
   const rows = byWorth(result.reasons).map((worth) => {
     const unpriced =
@@ -93,7 +93,7 @@ function reasons(result: BacktestResult): Markup {
 <td class="bar ${tone(worth.alone)}"><svg viewBox="0 0 100 10" preserveAspectRatio="none" aria-hidden="true"><rect x="${50 + Math.min(width, 0)}" y="1" width="${Math.abs(width)}" height="8"/><path d="M50 0V10"/></svg></td></tr>`;
   });
   return html`<section>${title}
-<p class="soft">What the blocked rows would have made with cash to spare. A row counts under each of its reasons, so the left half does not add up. The right half is what would get through without that one rule.</p>
+<p class="soft">What the blocked rows would have made with cash to spare. A row counts under each of its reasons, so the totals overlap. The rows that a rule alone blocked are those that would get through without it.</p>
 <div class="scroll" tabindex="0"><table class="reasons">
 <thead><tr><td></td><th colspan="4" scope="colgroup">All rows that it blocked</th><th colspan="5" scope="colgroup">Rows that it alone blocked</th></tr>
 <tr><td></td>${headings}${headings}<td></td></tr></thead>

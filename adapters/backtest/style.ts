@@ -49,6 +49,7 @@ tbody th { text-align: left; font-weight: 400; padding-left: 0; }
 thead th, thead td { border: 0; font-size: .82rem; font-weight: 600; vertical-align: bottom; }
 thead th[colspan] { text-align: center; border-bottom: 1px solid var(--line); }
 small { display: block; }
+.reasons td:nth-child(6) { padding-left: 2rem; }
 .net { font-weight: 600; }
 .bar { width: 8rem; min-width: 5rem; }
 .bar svg { display: block; width: 100%; height: .9rem; fill: currentColor; }
@@ -59,7 +60,7 @@ small { display: block; }
   .reasons thead, .reasons .bar { display: none; }
   .reasons tr { display: grid; grid-template-columns: auto 1fr 1fr 1fr; border-top: 1px solid var(--line); padding: .6rem 0; }
   .reasons th { grid-column: 1 / -1; font-weight: 600; overflow-wrap: anywhere; }
-  .reasons th, .reasons td { border: 0; padding: .15rem .2rem; text-align: left; font-size: .85rem; }
+  .reasons th, .reasons td, .reasons td:nth-child(6) { border: 0; padding: .15rem .2rem; text-align: left; font-size: .85rem; }
   .reasons td::before { content: attr(data-label); display: block; color: var(--soft); font-size: .7rem; font-weight: 400; }
 }
 @media print { section { break-inside: avoid; } }

@@ -131,7 +131,7 @@ function readRows(
   );
   cells?.end();
   for (const [field, { count, firstRow, firstValue }] of reader.unreadable) {
-    const others = count > 1 ? `, as do ${counted(count - 1, "more row")} for this column` : "";
+    const others = count > 1 ? `; this column has ${counted(count - 1, "more such value")}` : "";
     hints.push(
       `Row ${firstRow}, column ${field}: the checker cannot read ${firstValue}, so the row abstains${others}.`,
     );

@@ -14,7 +14,8 @@ export interface Handlers {
 
 const PIECE_BYTES = 64 * 1024;
 const OPENING_BYTES = 4096;
-const JSON_OPENING = /^\s*(?:\{|\[\s*(?:[{\]]|$))/;
+// An object on a later line counts too, so that a code fence or comment above it is named as such.
+const JSON_OPENING = /^\s*(?:\{|\[\s*(?:[{\]]|$))|\n\{ ?"\w+":/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the signatures of ZIP, gzip and old Excel files
 const ARCHIVE_OPENING = /^(?:PK\x03\x04|\x1f\ufffd|\ufffd+\x11)/;
 

@@ -21,7 +21,7 @@ const DOLLARS = /^(?:US)?\$\s*|\s*(?:\$|USD)$/g;
 const PERCENT = /\s*%$/;
 const YEAR_LAST = /^\d{1,2}[-/.] ?\d{1,2}[-/.] ?\d{2,4}(?!\d)/;
 
-type Kind = "number" | "price" | "flag" | "time" | "ids" | "text";
+type Kind = "chain" | "number" | "price" | "flag" | "time" | "ids" | "text";
 
 interface Slot {
   readonly column: Column;
@@ -36,7 +36,8 @@ function slotOf(column: Column, index: number): Slot {
   if (column.endsWith("_price")) return slot("price", DOLLARS);
   if (column.endsWith("_usd")) return slot("number", DOLLARS);
   if (column.endsWith("_pct")) return slot("number", PERCENT);
-  if (column === "chain_id" || NUMBER_FIELDS.some((field) => field === column)) return slot("number");
+  if (column === "chain_id") return slot("chain");
+  if (NUMBER_FIELDS.some((field) => field === column)) return slot("number");
   if (FLAG_FIELDS.some((field) => field === column)) return slot("flag");
   return slot(column === "token_address" ? "text" : column === "evidence_ids" ? "ids" : "time");
 }
@@ -109,6 +110,9 @@ export class CellReader {
   /** A cell that is not of its column's type stays text, which the checker then finds invalid. */
   #value(slot: Slot, cell: string, row: number): string {
     switch (slot.kind) {
+      case "chain":
+        // A spreadsheet has no integers: `56.00` is 56 with a number format.
+        return /^([1-9]\d*)(?:[.,]0{1,2})?$/.exec(cell)?.[1] ?? JSON.stringify(cell);
       case "number":
       case "price":
         return INTEGER.test(cell) ? cell : (this.#number(slot, cell, row) ?? JSON.stringify(cell));

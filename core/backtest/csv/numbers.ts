@@ -6,6 +6,8 @@ export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 /** What a cell means, as a JSON number, under each decimal mark. Null where it is no number under that mark. */
 export type Readings = Readonly<Record<DecimalMark, string | null>>;
 
+/** Digits and punctuation as East Asian keyboards type them. */
+const FULL_WIDTH = /[\uff0b-\uff19]/g;
 const SPACES = "[ \\u00a0\\u2009\\u202f'\\u2019]";
 
 /** Groups of three, or India's groups of two before the last three, all set off by the same character. */
@@ -18,7 +20,8 @@ const GRAMMARS = { point: grammar("\\.", ","), comma: grammar(",", "\\.") };
 
 /** @example readingsOf("1,250") // { point: "1250", comma: "1.250" } */
 export function readingsOf(cell: string): Readings {
-  return { point: reading(cell, GRAMMARS.point), comma: reading(cell, GRAMMARS.comma) };
+  const text = cell.replace(FULL_WIDTH, (character) => character.normalize("NFKC"));
+  return { point: reading(text, GRAMMARS.point), comma: reading(text, GRAMMARS.comma) };
 }
 
 function reading(cell: string, form: RegExp): string | null {
