@@ -123,7 +123,7 @@ function readRows(
       onCsvHeader(header) {
         const absent = FIELDS.filter((field) => !header.columns.has(field));
         if (absent.length > 0) hints.push(`Every row abstains, because the header lacks ${absent.join(", ")}.`);
-        cells = new CellReader(header, mark, faults, (json, row) => reader.add(json, row));
+        cells = new CellReader(header, mark, faults, reader.add.bind(reader));
         return cells.add.bind(cells);
       },
     },

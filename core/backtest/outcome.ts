@@ -1,4 +1,4 @@
-// The four columns that a row adds to its packet, read from the JSON object that is loaded for scanning.
+// The four columns that a row adds to its packet.
 import { type Decimal, parseDecimal } from "../base/decimal.ts";
 import { compareInstants, formatInstant, type Instant, parseInstant } from "../base/instant.ts";
 import { COMMA, QUOTE } from "../base/json/ascii.ts";
@@ -19,9 +19,12 @@ export type Complain = (code: FaultCode, column: string | null, problem: string)
 
 export const TIME_ADVICE = "write the year first and give a zone, such as 2026-10-16T17:00:00Z";
 
-/** Null after any complaint. The object's syntax must have been checked. */
-export function readOutcome(complain: Complain): Outcome | null {
-  const written = writtenValues(complain);
+/** Each column's JSON as written, or the empty string if it is absent. */
+export type WrittenOutcome = Record<OutcomeColumn, string>;
+
+/** Null after any complaint. Unless `given`, the values are found in the loaded object, whose syntax must be sound. */
+export function readOutcome(complain: Complain, given?: WrittenOutcome): Outcome | null {
+  const written = given ?? writtenValues(complain);
   if (written === null) return null;
   const decided = readTime("decision_time", written.decision_time, complain);
   const resolved = readTime("resolution_time", written.resolution_time, complain);
@@ -46,8 +49,7 @@ function eachMember(visit: (key: string, start: number, end: number) => void): v
   }
 }
 
-/** Each column's JSON as written, or the empty string if it is absent. */
-function writtenValues(complain: Complain): Record<OutcomeColumn, string> | null {
+function writtenValues(complain: Complain): WrittenOutcome | null {
   const written = { decision_time: "", resolution_time: "", entry_price: "", exit_price: "" };
   let repeated: string | undefined;
   eachMember((key, start, end) => {

@@ -16,7 +16,7 @@ import { scanned, scanPacket } from "../check/scan-packet.ts";
 import { idsBetween } from "../check/values.ts";
 import { fault, type StructuralFault } from "./faults.ts";
 import { costRoundedUp, payoutRoundedDown } from "./money.ts";
-import { type Complain, type Outcome, readOutcome } from "./outcome.ts";
+import { type Complain, type Outcome, readOutcome, type WrittenOutcome } from "./outcome.ts";
 
 /** All that is kept of a row. It is flat, because there may be a million. */
 export interface Row {
@@ -67,10 +67,10 @@ export class RowReader {
     this.#faults = faults;
   }
 
-  add(json: string | Uint8Array, number: number): void {
+  add(json: string | Uint8Array, number: number, written?: WrittenOutcome): void {
     this.#number = number;
     const scan = this.#scan(json);
-    const outcome = scan === "broken" ? null : readOutcome(this.#complain);
+    const outcome = scan === "broken" ? null : readOutcome(this.#complain, written);
     if (outcome === null) return;
     const isPacket = scan === "packet";
     if (isPacket) this.#refuseLookahead(outcome.decided);
@@ -84,9 +84,10 @@ export class RowReader {
     ];
     const isPriced = isPacket && !Number.isNaN(orderUsd + buyTaxBps + sellTaxBps + impactBps);
     const terms = { orderUsd, entryPrice, exitPrice, buyTaxBps, sellTaxBps, impactBps, feeBps };
+    const token = isPacket ? scannedToken() : "";
     this.rows.push({
       number,
-      token: isPacket ? scannedToken() : "",
+      token,
       decidedSeconds: decided.seconds,
       decidedMicros: decided.micros,
       resolvedSeconds: resolved.seconds,
@@ -94,7 +95,7 @@ export class RowReader {
       failed: isPacket ? judge(decided, limits) : null,
       cost: isPriced ? costRoundedUp(orderUsd) : null,
       payout: isPriced ? payoutRoundedDown(terms) : 0n,
-      sha256: sha256Hex(isPacket ? this.#normalForm(outcome) : textBetween(0, loaded.length).trim()),
+      sha256: sha256Hex(isPacket ? this.#normalForm(token, outcome) : textBetween(0, loaded.length).trim()),
     });
   }
 
@@ -111,7 +112,10 @@ export class RowReader {
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      problem = error.onLine(this.#number).message;
+      // The checker's advice of --batch does not apply here.
+      problem = error
+        .onLine(this.#number)
+        .message.replace(/; [^;]*--batch.*/, "; put each object on a line of its own");
       if (/^\s*[[{]\s*$/.test(textBetween(0, Math.min(loaded.length, 80))))
         problem = "JSON Lines has each object whole on one line; jq -c writes that";
     }
@@ -129,17 +133,17 @@ export class RowReader {
   }
 
   /** The row's 22 values, spelled alike whatever the file's format, key order, zone or number style. */
-  #normalForm({ decided, resolved, entryPrice, exitPrice }: Outcome): string {
+  #normalForm(token: string, { decided, resolved, entryPrice, exitPrice }: Outcome): string {
     let form = "";
-    for (let field = 0; field < FIELDS.length; field++) form += `${this.#normalValue(field)},`;
+    for (let field = 0; field < FIELDS.length; field++) form += `${this.#normalValue(field, token)},`;
     return `${form}${normalTime(decided)},${normalTime(resolved)},${formatDecimal(entryPrice)},${formatDecimal(exitPrice)}`;
   }
 
-  #normalValue(field: number): string {
+  #normalValue(field: number, token: string): string {
     if (!isPresent(field)) return "null";
     const [start, end] = [scanned.starts[field] as number, scanned.ends[field] as number];
     if (!isReadable(field)) return this.#noteUnreadable(FIELDS[field] as Field, textBetween(start, end));
-    if (field === slot.TOKEN_ADDRESS) return scannedToken();
+    if (field === slot.TOKEN_ADDRESS) return token;
     if (field >= FIRST_TIME) return normalTime(scannedTime(field));
     if (field !== slot.EVIDENCE_IDS) return String(slots[field]);
     const ids = JSON.stringify(idsBetween(start, end));

@@ -1,9 +1,9 @@
-// A CSV record as the JSON object that it stands for, so that both formats meet the same checks.
+// A CSV record as the JSON that it stands for, so that both formats meet the same checks.
 import { quoted } from "../../base/printable.ts";
 import { FLAG_FIELDS, NUMBER_FIELDS } from "../../check/fields.ts";
-import type { Column } from "../columns.ts";
+import { type Column, OUTCOME_COLUMNS, type OutcomeColumn } from "../columns.ts";
 import { fault, MAX_FAULTS, type StructuralFault } from "../faults.ts";
-import { TIME_ADVICE } from "../outcome.ts";
+import { TIME_ADVICE, type WrittenOutcome } from "../outcome.ts";
 import { type DecimalMark, markShown, type Readings, readingsOf } from "./numbers.ts";
 import type { Header } from "./records.ts";
 
@@ -17,22 +17,28 @@ const FALSE =
 const FLAGS = new Map([TRUE, FALSE].flatMap((words) => words.split(" ").map((word) => [word, String(words === TRUE)])));
 
 const INTEGER = /^(?:0|[1-9]\d*)$/;
+/** The usual fraction: already JSON, and with no other reading. */
+const CLEARLY_POINT = /^(?:0\.\d+|[1-9]\d*\.(?:\d\d?|\d{4,}))$/;
 const DOLLARS = /^(?:US)?\$\s*|\s*(?:\$|USD)$/g;
 const PERCENT = /\s*%$/;
 const YEAR_LAST = /^\d{1,2}[-/.] ?\d{1,2}[-/.] ?\d{2,4}(?!\d)/;
 
+type RowHandler = (packet: string, row: number, outcome: WrittenOutcome) => void;
 type Kind = "chain" | "number" | "price" | "flag" | "time" | "ids" | "text";
 
 interface Slot {
   readonly column: Column;
   readonly index: number;
+  readonly key: string;
+  readonly outcome: OutcomeColumn | undefined;
   readonly kind: Kind;
   /** A unit that the column's name already says, and that a cell may repeat. */
   readonly unit: RegExp | undefined;
 }
 
 function slotOf(column: Column, index: number): Slot {
-  const slot = (kind: Kind, unit?: RegExp) => ({ column, index, kind, unit });
+  const outcome = OUTCOME_COLUMNS.find((name) => name === column);
+  const slot = (kind: Kind, unit?: RegExp) => ({ column, index, key: `"${column}":`, outcome, kind, unit });
   if (column.endsWith("_price")) return slot("price", DOLLARS);
   if (column.endsWith("_usd")) return slot("number", DOLLARS);
   if (column.endsWith("_pct")) return slot("number", PERCENT);
@@ -47,7 +53,7 @@ export class CellReader {
   readonly #separator: string;
   readonly #declared: DecimalMark | undefined;
   readonly #faults: StructuralFault[];
-  readonly #onRow: (json: string, row: number) => void;
+  readonly #onRow: RowHandler;
   readonly #shown = new Set<DecimalMark>();
   #waiting: [cells: readonly string[], row: number][] | undefined;
   /** The mark that settles cells such as `1,250`. */
@@ -55,12 +61,7 @@ export class CellReader {
   /** What to report of cells that were so settled, should the file go on to use the other mark too. */
   readonly #ifMixed: StructuralFault[] = [];
 
-  constructor(
-    header: Header,
-    declared: DecimalMark | undefined,
-    faults: StructuralFault[],
-    onRow: (json: string, row: number) => void,
-  ) {
+  constructor(header: Header, declared: DecimalMark | undefined, faults: StructuralFault[], onRow: RowHandler) {
     this.#slots = [...header.columns].map(([column, index]) => slotOf(column, index));
     this.#separator = header.separator;
     this.#declared = declared;
@@ -99,12 +100,15 @@ export class CellReader {
 
   #convert(cells: readonly string[], row: number): void {
     const faultsBefore = this.#faults.length;
-    let json = "";
+    const outcome = { decision_time: "", resolution_time: "", entry_price: "", exit_price: "" };
+    let members = "";
     for (const slot of this.#slots) {
       const cell = cells[slot.index]?.trim() ?? "";
-      json += `${json === "" ? "{" : ","}"${slot.column}":${cell === "" ? "null" : this.#value(slot, cell, row)}`;
+      const value = cell === "" ? "null" : this.#value(slot, cell, row);
+      if (slot.outcome !== undefined) outcome[slot.outcome] = value;
+      else members += (members === "" ? "" : ",") + slot.key + value;
     }
-    if (this.#faults.length === faultsBefore) this.#onRow(`${json}}`, row);
+    if (this.#faults.length === faultsBefore) this.#onRow(`{${members}}`, row, outcome);
   }
 
   /** A cell that is not of its column's type stays text, which the checker then finds invalid. */
@@ -115,8 +119,10 @@ export class CellReader {
         return /^([1-9]\d*)(?:[.,]0{1,2})?$/.exec(cell)?.[1] ?? JSON.stringify(cell);
       case "number":
       case "price":
-        return INTEGER.test(cell) ? cell : (this.#number(slot, cell, row) ?? JSON.stringify(cell));
+        if (INTEGER.test(cell) || (this.#shown.has("point") && CLEARLY_POINT.test(cell))) return cell;
+        return this.#number(slot, cell, row) ?? JSON.stringify(cell);
       case "flag":
+        if (cell === "TRUE" || cell === "FALSE") return String(cell === "TRUE");
         return FLAGS.get(cell.toLowerCase()) ?? JSON.stringify(cell);
       case "time":
         if (YEAR_LAST.test(cell)) {

@@ -38,6 +38,7 @@ test.each([
   ["a list", `[${line.trim()}]`, "one object a line"],
   ["an indented object", JSON.stringify(row(1, 0, 1), null, 2), "jq -c"],
   ["a code fence", `\`\`\`json\n${line}\`\`\``, "fence"],
+  ["two objects on a line", line.trim() + line, "on a line of its own"],
   ["a cut line", `\n${line.slice(0, 99)}`, "line 2"],
   ["a price twice", line.replace("{", '{"exit_pric\\u0065":9,'), "appears twice"],
   ["a key in another case", line.replace("exit_price", "exitPrice"), 'rename "exitPrice"'],
