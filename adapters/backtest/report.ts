@@ -103,7 +103,12 @@ function reasons(result: BacktestResult): Markup {
 }
 
 function cells(worth: Worth, label: string): Markup {
-  return html`<td data-label="${label}">${grouped(worth.rows_blocked)}</td><td data-label="Losses avoided">${usd(worth.losses_avoided_usd)}</td><td data-label="Gains missed">${usd(worth.gains_missed_usd)}</td><td data-label="Net" class="net ${tone(worth)}">${signedUsd(worth.net_usd)}</td>`;
+  return html`<td data-label="${label}">${grouped(worth.rows_blocked)}</td><td data-label="Losses avoided">${brief(usd(worth.losses_avoided_usd))}</td><td data-label="Gains missed">${brief(usd(worth.gains_missed_usd))}</td><td data-label="Net" class="net ${tone(worth)}">${brief(signedUsd(worth.net_usd))}</td>`;
+}
+
+/** Cents are cut from $1,000 up, so that the table fits. */
+function brief(amount: string): string {
+  return amount.includes(",") ? amount.slice(0, -3) : amount;
 }
 
 function tone({ net_usd }: Worth): string {

@@ -49,14 +49,15 @@ tbody th { text-align: left; font-weight: 400; padding-left: 0; }
 thead th, thead td { border: 0; font-size: .82rem; font-weight: 600; vertical-align: bottom; }
 thead th[colspan] { text-align: center; border-bottom: 1px solid var(--line); }
 small { display: block; }
-.reasons td:nth-child(6) { padding-left: 2rem; }
+.reasons { font-size: .86rem; }
+.reasons td:nth-child(6) { padding-left: 1.25rem; }
 .net { font-weight: 600; }
 .bar { width: 8rem; min-width: 5rem; }
 .bar svg { display: block; width: 100%; height: .9rem; fill: currentColor; }
 .bar path { stroke: var(--soft); vector-effect: non-scaling-stroke; }
 
-@media (max-width: 40rem) {
-  .times :nth-child(even), .times :nth-child(3) { visibility: hidden; }
+@media (max-width: 40rem) { .times :nth-child(even), .times :nth-child(3) { visibility: hidden; } }
+@media (max-width: 66rem) {
   .reasons thead, .reasons .bar { display: none; }
   .reasons tr { display: grid; grid-template-columns: auto 1fr 1fr 1fr; border-top: 1px solid var(--line); padding: .6rem 0; }
   .reasons th { grid-column: 1 / -1; font-weight: 600; overflow-wrap: anywhere; }
