@@ -1,8 +1,6 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
 import { formatInstant } from "../base/instant.ts";
 import { sha256Hex } from "../base/sha256.ts";
-import { decodeUtf8, encodeUtf8 } from "../base/utf8.ts";
+import { decodeUtf8 } from "../base/utf8.ts";
 import { FIELDS } from "../check/fields.ts";
 import type { EntryPriceSource } from "../gates/boundary.ts";
 import { policySha256 } from "../policy/hash.ts";
@@ -41,8 +39,6 @@ export interface Backtest {
 export interface Refusal {
   readonly errors: readonly StructuralFault[];
 }
-
-const HASHES_AT_ONCE = 1024;
 
 /**
  * Replays JSON Lines or CSV under a policy. A piece need only stay valid until the next is asked for.
@@ -93,7 +89,7 @@ export function runBacktest(
     reasons: worthOfReasons(decisions),
     warnings: warningsOf(strategy.performance, baseline.performance, reader.syntheticRows, unreadableValues),
     verification_boundary: boundaryOf(parameters.entryPriceSource, parameters.liquiditySource),
-    rows_sha256: rowsSha256(decisions),
+    rows_sha256: reader.hashes.combined(decisions),
     execution_authorized: false as const,
   };
   return {
@@ -137,19 +133,4 @@ function readRows(
     );
   }
   return hints;
-}
-
-function rowsSha256(rows: readonly Row[]): string {
-  const hash = sha256.create();
-  for (let start = 0; start < rows.length; start += HASHES_AT_ONCE) {
-    hash.update(
-      encodeUtf8(
-        rows
-          .slice(start, start + HASHES_AT_ONCE)
-          .map((row) => row.sha256)
-          .join(""),
-      ),
-    );
-  }
-  return bytesToHex(hash.digest());
 }

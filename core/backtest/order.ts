@@ -5,7 +5,7 @@ import type { Row } from "./rows.ts";
 
 function byToken(a: Row, b: Row): number {
   if (a.token !== b.token) return a.token < b.token ? -1 : 1;
-  return a.sha256 < b.sha256 ? -1 : a.sha256 > b.sha256 ? 1 : 0;
+  return a.tieBreak < b.tieBreak ? -1 : a.tieBreak > b.tieBreak ? 1 : 0;
 }
 
 export function byDecision(a: Row, b: Row): number {

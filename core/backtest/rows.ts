@@ -17,6 +17,7 @@ import { idsBetween } from "../check/values.ts";
 import { fault, type StructuralFault } from "./faults.ts";
 import { costRoundedUp, payoutRoundedDown } from "./money.ts";
 import { type Complain, type Outcome, readOutcome, type WrittenOutcome } from "./outcome.ts";
+import { RowHashes } from "./row-hashes.ts";
 
 /** All that is kept of a row. It is flat, because there may be a million. */
 export interface Row {
@@ -32,7 +33,9 @@ export interface Row {
   /** Null if the order, a tax or the impact is no valid number, so that nobody can enter. */
   readonly cost: bigint | null;
   readonly payout: bigint;
-  readonly sha256: string;
+  readonly hashIndex: number;
+  /** What orders rows that name no token. */
+  readonly tieBreak: string;
 }
 
 export interface RowSettings {
@@ -54,6 +57,7 @@ const MAX_TOKEN_BYTES = 256;
 
 export class RowReader {
   readonly rows: Row[] = [];
+  readonly hashes = new RowHashes();
   readonly unreadable = new Map<Field, Unreadable>();
   syntheticRows = 0;
   readonly #settings: RowSettings;
@@ -85,6 +89,7 @@ export class RowReader {
     const isPriced = isPacket && !Number.isNaN(orderUsd + buyTaxBps + sellTaxBps + impactBps);
     const terms = { orderUsd, entryPrice, exitPrice, buyTaxBps, sellTaxBps, impactBps, feeBps };
     const token = isPacket ? scannedToken() : "";
+    const hash = sha256Hex(isPacket ? this.#normalForm(token, outcome) : textBetween(0, loaded.length).trim());
     this.rows.push({
       number,
       token,
@@ -95,7 +100,8 @@ export class RowReader {
       failed: isPacket ? judge(decided, limits) : null,
       cost: isPriced ? costRoundedUp(orderUsd) : null,
       payout: isPriced ? payoutRoundedDown(terms) : 0n,
-      sha256: sha256Hex(isPacket ? this.#normalForm(token, outcome) : textBetween(0, loaded.length).trim()),
+      hashIndex: this.hashes.add(hash),
+      tieBreak: token === "" ? hash : "",
     });
   }
 

@@ -102,3 +102,9 @@ test("a thinned curve keeps the lowest and the last equity", () => {
     [result.baseline.max_drawdown_usd, result.baseline.final_cash_usd].map(Number),
   );
 });
+
+test("rows that name no token have an order too", () => {
+  const rows = [2, 3].map((exit) => trade(1, 0, 1, 1000, exit, { token_address: null }));
+  expect(backtest(rows).result).toEqual(backtest(rows.toReversed()).result);
+  expect(backtest(rows).result.baseline).toMatchObject({ trades: 1, skipped: 1 });
+});
