@@ -24,6 +24,10 @@ export const program: Program = {
       summary: "Check a receipt, and decide its input again",
       load: () => import("./commands/verify.ts" as string),
     },
+    backtest: {
+      summary: "Replay past packets: what would this policy have done?",
+      load: () => import("./commands/backtest.ts" as string),
+    },
     serve: { summary: "Serve the HTTP API, MCP and the web page", load: () => import("./commands/serve.ts" as string) },
     mcp: { summary: "Serve MCP tools on stdin and stdout", load: () => import("./commands/mcp.ts" as string) },
     hive: {

@@ -45,5 +45,9 @@ export async function verifyReceipt(
 }
 
 async function reproducerFor(kind: ReceiptKind, input: unknown): Promise<Reproducer> {
+  if (kind === "backtest") {
+    const { reproduceBacktest } = await import("../../core/backtest/reproduce.ts");
+    return reproduceBacktest(input as string | Uint8Array | Iterable<Uint8Array>);
+  }
   return kind === "research" ? reproduceResearch(input) : reproduceValidation(input);
 }
