@@ -46,6 +46,9 @@ export async function verifyReceipt(
 
 async function reproducerFor(kind: ReceiptKind, input: unknown): Promise<Reproducer> {
   if (kind === "backtest") {
+    // Only a file's own text or bytes can be a backtest's subject, so parsed rows match none.
+    const isFile = typeof input === "string" || (Symbol.iterator in Object(input) && !Array.isArray(input));
+    if (!isFile) return () => ({ subjectSha256: "", isSame: false });
     const { reproduceBacktest } = await import("../../core/backtest/reproduce.ts");
     return reproduceBacktest(input as string | Uint8Array | Iterable<Uint8Array>);
   }

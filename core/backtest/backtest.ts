@@ -73,7 +73,7 @@ export function runBacktest(
   };
   const strategy = runLedger(timeline, parameters.capital, (row) => row.failed === 0);
   const baseline = runLedger(timeline, parameters.capital, () => true);
-  const passed = strategy.performance.trades + strategy.performance.skipped;
+  const passed = strategy.summary.trades + strategy.summary.skipped;
   const unreadableValues = [...reader.unreadable.values()].reduce((sum, { count }) => sum + count, 0);
   const unhashed = {
     policy_version: parameters.policy.version,
@@ -84,10 +84,10 @@ export function runBacktest(
     rows: decisions.length,
     period: { from: formatInstant(from), to: formatInstant(to) },
     decisions: { RESEARCH: passed, ABSTAIN: decisions.length - passed },
-    strategy: strategy.performance,
-    baseline: baseline.performance,
+    strategy: strategy.summary,
+    baseline: baseline.summary,
     reasons: worthOfReasons(decisions),
-    warnings: warningsOf(strategy.performance, baseline.performance, reader.syntheticRows, unreadableValues),
+    warnings: warningsOf(strategy.summary, baseline.summary, reader.syntheticRows, unreadableValues),
     verification_boundary: boundaryOf(parameters.entryPriceSource, parameters.liquiditySource),
     rows_sha256: reader.hashes.combined(decisions),
     execution_authorized: false as const,

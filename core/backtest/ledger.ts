@@ -26,7 +26,7 @@ export interface Timeline extends Period {
 }
 
 export interface Ledger {
-  readonly performance: Performance;
+  readonly summary: Performance;
   readonly curve: readonly Point[];
 }
 
@@ -66,7 +66,7 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
   }
   while (open.size > 0) resolveInstant(resolutions[next] as Row);
 
-  const performance = {
+  const summary = {
     trades,
     skipped,
     wins,
@@ -76,7 +76,7 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
     max_drawdown_usd: formatUsd(drawdown.greatest),
     max_drawdown_pct: ratio(drawdown.steepest.fall * 100n, drawdown.steepest.peak, 2),
   };
-  return { performance, curve: curve.finish() };
+  return { summary, curve: curve.finish() };
 }
 
 class Drawdown {

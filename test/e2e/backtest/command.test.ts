@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
+import * as library from "../../../adapters/library/receipt.ts";
 import { reproduceBacktest } from "../../../core/backtest/reproduce.ts";
 import { defaultPolicy } from "../../../core/policy/policy.ts";
 import { row, syntheticRows, toCsv, toJsonLines } from "../../support/backtest/rows.ts";
@@ -54,6 +55,15 @@ test("a stored receipt still verifies and reproduces", async () => {
   const stored = fromRoot("fixtures/stored/backtest-receipt-v1");
   const { valid, checks } = await verify(`${stored}.json`, `${stored}.pub`, EXAMPLE);
   expect([valid, checks.rerun.status]).toEqual([true, "passed"]);
+});
+
+test("the library reproduces from text, and finds parsed rows to be another input", async () => {
+  const [receipt, pubkey] = ["json", "pub"].map((end) =>
+    readFileSync(fromRoot(`fixtures/stored/backtest-receipt-v1.${end}`), "utf8"),
+  );
+  const checksOf = async (input) => (await library.verify(receipt, { pubkey, kind: "backtest", input })).checks;
+  expect((await checksOf(readFileSync(EXAMPLE, "utf8"))).rerun.status).toBe("passed");
+  expect((await checksOf([row(1, 0, 1)])).subject.status).toBe("failed");
 });
 
 test("a structural fault exits 1 and writes no report", async () => {
