@@ -2,7 +2,7 @@ import { checkPacket } from "../../core/check/check.ts";
 import { evaluatePacket } from "../../core/check/evaluate.ts";
 import { formatFromPieces } from "../../core/check/pieces.ts";
 import type { CheckResult } from "../../core/check/result.ts";
-import { instantFor, type Options, policyFor } from "./options.ts";
+import { instantFor, type Options, policyFor, refuseUnknownOptions } from "./options.ts";
 
 export type { Time } from "../../core/base/instant.ts";
 export type { Packet } from "../../core/check/fields.ts";
@@ -10,6 +10,8 @@ export type { CheckResult, Decision } from "../../core/check/result.ts";
 
 export { type Policy, type PolicyFile, parsePolicy } from "../../core/policy/policy.ts";
 export type { Options } from "./options.ts";
+
+const OPTIONS = ["now", "policy"];
 
 /**
  * Checks one evidence packet, given as JSON text or as a file's bytes. Bad evidence gives ABSTAIN; only misuse throws.
@@ -22,6 +24,7 @@ export function check(input: string | Uint8Array, options?: Options): CheckResul
   if (typeof input !== "string" && !(input instanceof Uint8Array)) {
     throw new TypeError("check() takes JSON text or a Uint8Array; for an object, use evaluate()");
   }
+  refuseUnknownOptions(options, OPTIONS);
   return checkPacket(input, instantFor(options?.now), policyFor(options?.policy));
 }
 
@@ -32,6 +35,7 @@ export function check(input: string | Uint8Array, options?: Options): CheckResul
  * @example evaluate({ ...packet, order_usd: 500 }).blocked_reasons // ["Order outside allowed range"]
  */
 export function evaluate(packet: unknown, options?: Options): CheckResult {
+  refuseUnknownOptions(options, OPTIONS);
   return evaluatePacket(packet, instantFor(options?.now), policyFor(options?.policy));
 }
 

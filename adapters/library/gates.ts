@@ -3,7 +3,8 @@ import { runGate } from "../../core/gates/run-gate.ts";
 import { type ValidateResult, validateProposal } from "../../core/gates/validate.ts";
 import type { GateName } from "../../core/policy/policy.ts";
 import { gateNamed } from "../operations/gates.ts";
-import { type GateOptions, settingsFor } from "./settings.ts";
+import { refuseUnknownOptions } from "./options.ts";
+import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
 export type { Observation, VerificationBoundary } from "../../core/gates/boundary.ts";
 export type { Finding } from "../../core/gates/finding.ts";
@@ -17,6 +18,7 @@ export type { GateName, GateOptions, GateResult, ValidateResult };
  * @example gate("units", { ui_amount: "1.1", raw_amount: "1100000", decimals: 18 }).verdict // "BLOCK"
  */
 export function gate(name: GateName, input: unknown, options?: GateOptions): GateResult {
+  refuseUnknownOptions(options, GATE_OPTIONS);
   return runGate(gateNamed(name), input, settingsFor(options));
 }
 
@@ -27,5 +29,6 @@ export function gate(name: GateName, input: unknown, options?: GateOptions): Gat
  * @example if (validate({ evidence, units, slippage, action: { swap } }, { policy }).verdict === "BLOCK") return;
  */
 export function validate(proposal: unknown, options?: GateOptions): ValidateResult {
+  refuseUnknownOptions(options, GATE_OPTIONS);
   return validateProposal(proposal, settingsFor(options)).result;
 }

@@ -8,8 +8,8 @@ import { gateNamed } from "../operations/gates.ts";
 import { readPublicKeys, readSigningKey, type SigningKey } from "../receipt/keys.ts";
 import { signValidation } from "../receipt/sign.ts";
 import { verifyReceipt } from "../receipt/verify.ts";
-import { instantFor, type Options } from "./options.ts";
-import { type GateOptions, settingsFor } from "./settings.ts";
+import { instantFor, type Options, refuseUnknownOptions } from "./options.ts";
+import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
 export { generateKeys } from "../receipt/keys.ts";
 export type { Receipt, ReceiptKind, Verification };
@@ -48,6 +48,7 @@ export async function validateAndSign(
   proposal: unknown,
   options: SignOptions,
 ): Promise<ValidateResult & { receipt: Receipt }> {
+  refuseUnknownOptions(options, [...GATE_OPTIONS, "key"]);
   const pem = options?.key;
   if (typeof pem !== "string") throw new ConfigError("key must be a private key as PEM text");
   // Reading a key takes longer than signing with it.
@@ -68,21 +69,20 @@ export async function validateAndSign(
  * @example if (!(await verify(receipt, { pubkey, action })).valid) return;
  */
 export async function verify(receipt: unknown, options: VerifyOptions): Promise<Verification> {
-  const {
-    pubkey,
-    input,
-    action,
-    policy,
-    require = [],
-    requireObserved,
-    kind = "validate",
-    audit,
-    now,
-    ...unknown
-  } = options ?? {};
-  // A misspelled option would be a check that silently never ran.
-  if (Object.keys(unknown).length > 0)
-    throw new ConfigError(`verify() has no option ${Object.keys(unknown).join(", ")}`);
+  refuseUnknownOptions(options, [
+    "pubkey",
+    "input",
+    "action",
+    "policy",
+    "require",
+    "requireObserved",
+    "kind",
+    "audit",
+    "now",
+  ]);
+  const { pubkey, input, action, policy, require = [], requireObserved, kind = "validate", audit, now } = options ?? {};
+  if (action === undefined && options && "action" in options)
+    throw new ConfigError("action is undefined; leave it out if there is none to check");
   const pems = [pubkey].flat();
   if (!pems.every((pem) => typeof pem === "string"))
     throw new ConfigError("pubkey must be one or more public keys as PEM text");

@@ -5,7 +5,7 @@ import { goOnline } from "../operations/online.ts";
 import { operatorOf } from "../operations/operator.ts";
 import { readPublicKeys, readSigningKey } from "../receipt/keys.ts";
 import type { SourceSettings } from "../research/sources.ts";
-import { type Options, policyFor } from "./options.ts";
+import { type Options, policyFor, refuseUnknownOptions } from "./options.ts";
 
 export type { Handler, LogEntry };
 
@@ -30,6 +30,7 @@ export interface ServerOptions extends Pick<Options, "policy"> {
  * @example Deno.serve(await createHandler({ policy, key, token }));
  */
 export async function createHandler(options: ServerOptions = {}): Promise<Handler> {
+  refuseUnknownOptions(options, ["policy", "key", "pubkey", "online", "token", "public", "log"]);
   const { key, pubkey, online, token, log } = options;
   const access = chooseAccess(
     { token, isPublic: options.public === true, onLoopback: false },

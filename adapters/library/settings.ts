@@ -8,6 +8,8 @@ export interface GateOptions extends Options {
   mode?: Mode;
 }
 
+export const GATE_OPTIONS = ["now", "policy", "mode"];
+
 export function settingsFor(options: GateOptions = {}): Settings {
   const policy = policyFor(options.policy);
   const { enforcement } = readParameters((name) => (name === "mode" ? options.mode : undefined), policy, "operator");

@@ -34,3 +34,18 @@ const TOKENS = new Map(
 export function knownToken(chainId: number, address: Address): KnownToken | undefined {
   return TOKENS.get(`${chainId}:${address}`);
 }
+
+const COIN_OF_WRAPPER: Readonly<Record<string, string>> = { WBNB: "BNB", WETH: "ETH", WBTC: "BTC", BTCB: "BTC" };
+
+const ASSET_KEYS = new Map(
+  TABLE.flatMap(([, symbol, , address]) => {
+    const key = (COIN_OF_WRAPPER[symbol] ?? symbol).toLowerCase();
+    return [address, symbol.toLowerCase()].map((name) => [name, key] as const);
+  }),
+);
+
+/** One key for every name of an asset: any letter case and, for a token in the table, its address, symbol or coin. */
+export function assetKey(name: string): string {
+  const folded = name.trim().toLowerCase();
+  return ASSET_KEYS.get(folded) ?? folded;
+}

@@ -2,11 +2,11 @@
 import { type Address, isAddress } from "../base/address.ts";
 import { type Decimal, decimalOf, formatDecimal, multiply } from "../base/decimal.ts";
 import { printable } from "../base/printable.ts";
-import { knownToken } from "../base/tokens.ts";
+import { assetKey, knownToken } from "../base/tokens.ts";
+import type { Policy } from "../policy/policy.ts";
 import { packetDecimal } from "./evidence.ts";
 import { exceeds, type Finding, findingsOf } from "./finding.ts";
 import type { Facts, FactValues } from "./gate.ts";
-import { assetKey } from "./position.ts";
 import type { Swap } from "./proposal.ts";
 import { lessBps } from "./slippage.ts";
 import type { Outcomes } from "./table.ts";
@@ -22,62 +22,77 @@ export interface Agreement {
   readonly unchecked: string[];
 }
 
-export function checkAgreement(
-  outcomes: Outcomes,
-  swap: Swap | undefined,
-  others: readonly [string, Facts][],
-): Agreement {
-  const stated = Object.entries(outcomes).map(([name, { facts = {} }]): [string, Facts] => [name, facts]);
-  const findings = disagreements([...(swap ? [swapFacts(swap)] : []), ...others, ...stated]);
-  const token = stated.map(([, facts]) => facts.token?.[1]).find(Boolean) ?? undefined;
-  if (swap) findings.push(...aboutSwap(swap, token, outcomes));
-  const trade = outcomes.position?.input?.trade;
-  if (trade === undefined || token === undefined) return { findings, unchecked: [] };
+export interface Statements {
+  readonly outcomes: Outcomes;
+  readonly swap: Swap | undefined;
+  /** What was asked of research, if Panda did any. */
+  readonly research: Facts | undefined;
+}
 
-  const chain = swap?.chain_id ?? outcomes.evidence?.facts?.chain?.[1] ?? 0;
-  const candidates = swap ? [swap.token_out, swap.token_in] : [token];
-  const named = candidates.find((candidate) => namesOf(chain, candidate).includes(assetKey(trade.asset)));
-  const isUnverifiable =
-    named === undefined && !isAddress(assetKey(trade.asset)) && knownToken(chain, token) === undefined;
-  if (!isUnverifiable && named !== token) {
-    findings.push(
+export function checkAgreement({ outcomes, swap, research }: Statements, policy: Policy): Agreement {
+  const sections = Object.entries(outcomes).map(([name, { facts = {} }]): [string, Facts] => [name, facts]);
+  const token = sections.map(([, facts]) => facts.token?.[1]).find(Boolean) ?? undefined;
+  if (research) sections.unshift(["research", research]);
+  if (swap) sections.unshift(swapFacts(swap));
+  const { findings, unchecked } = aboutPosition(outcomes, swap, token, policy);
+  const isPriced = (side: Address) => swap !== undefined && knownToken(swap.chain_id, side)?.isDollar === true;
+  if (swap && !research && !isPriced(swap.token_in) && !isPriced(swap.token_out))
+    unchecked.push("action.swap.order_usd");
+  return {
+    findings: [...disagreements(sections), ...(swap ? aboutSwap(swap, token, outcomes) : []), ...findings],
+    unchecked,
+  };
+}
+
+function aboutPosition(
+  { position, evidence }: Outcomes,
+  swap: Swap | undefined,
+  token: Address | undefined,
+  policy: Policy,
+): Agreement {
+  const agreement: Agreement = { findings: [], unchecked: [] };
+  if (position?.input === undefined || token === undefined) return agreement;
+  const { trade, portfolio } = position.input;
+  const chain = swap?.chain_id ?? evidence?.facts?.chain?.[1] ?? 0;
+  // Paying with one well-known token for another is an entry, whichever the evidence is about, unless it buys dollars.
+  const isEntry = swap && knownToken(chain, swap.token_in) && knownToken(chain, swap.token_out)?.isDollar === false;
+  const traded = isEntry ? swap.token_out : token;
+
+  if (assetKey(trade.asset) !== assetKey(traded)) {
+    // A name of the caller's own can be let be only where no limit hangs on it.
+    const isMereLabel =
+      !isAddress(trade.asset.trim().toLowerCase()) &&
+      knownToken(chain, traded) === undefined &&
+      policy.position.allowed_assets === null &&
+      !portfolio.positions.some(([asset]) => assetKey(asset) === traded);
+    const message = "The position must be in the token that is traded; name it by its address.";
+    if (isMereLabel) agreement.unchecked.push("position.trade.asset");
+    else agreement.findings.push(mismatch("position.trade.asset", message, printable(trade.asset), traded));
+  }
+  if (swap === undefined) return agreement;
+
+  // A buy that called itself a sell would be an exit, which no limit stops.
+  const sides = traded === swap.token_in ? ["sell", "short"] : ["buy", "long"];
+  if (!sides.includes(trade.side)) {
+    agreement.findings.push(
+      mismatch("position.trade.side", `The swap is a ${sides[0]} of this token.`, trade.side, sides.join(" or ")),
+    );
+  }
+  if (trade.leverage !== undefined && exceeds(trade.leverage, decimalOf(1))) {
+    agreement.findings.push(
       mismatch(
-        "position.trade.asset",
-        "The position is in another asset than the evidence is about.",
-        printable(trade.asset),
-        token,
+        "position.trade.leverage",
+        "A swap is paid in full, with no leverage.",
+        formatDecimal(trade.leverage),
+        "1",
       ),
     );
   }
-  if (swap) {
-    // A buy that called itself a sell would be an exit, which no limit stops.
-    const sides = token === swap.token_in ? ["sell", "short"] : ["buy", "long"];
-    if (!sides.includes(trade.side))
-      findings.push(
-        mismatch("position.trade.side", `The swap is a ${sides[0]} of this token.`, trade.side, sides.join(" or ")),
-      );
-    if (trade.leverage !== undefined && exceeds(trade.leverage, decimalOf(1))) {
-      findings.push(
-        mismatch(
-          "position.trade.leverage",
-          "A swap is paid in full, with no leverage.",
-          formatDecimal(trade.leverage),
-          "1",
-        ),
-      );
-    }
-  }
-  return { findings, unchecked: isUnverifiable ? ["position.trade.asset"] : [] };
+  return agreement;
 }
 
 function mismatch(field: string, message: string, observed: string, limit: string): Finding {
   return finding("section_mismatch", field, message, observed, limit);
-}
-
-function namesOf(chain: number, token: Address): string[] {
-  const symbol = knownToken(chain, token)?.symbol.toLowerCase();
-  // A wrapped coin also goes by the coin's name.
-  return symbol === undefined ? [token] : [token, symbol, symbol.replace(/^w|(?<=btc)b$/, "")];
 }
 
 function swapFacts(swap: Swap): [string, Facts] {

@@ -3,6 +3,7 @@ import { printable } from "../base/printable.ts";
 import { object, pairs } from "../base/shape/containers.ts";
 import { choice, decimal, text } from "../base/shape/scalars.ts";
 import { described, optional, type Read } from "../base/shape/shape.ts";
+import { assetKey } from "../base/tokens.ts";
 import type { Policy } from "../policy/policy.ts";
 import { exceeds, type Finding, findingsOf, portion, shareOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
@@ -52,14 +53,12 @@ export const positionGate = defineGate({
     const holdings = holdingsOf(input);
     const held = holdings.get(assetKey(input.trade.asset)) ?? ZERO;
     const findings = input.trade.side === "sell" ? exit(input, held) : entry(input, held, holdings.size, limits);
-    return limits.kill_switch
-      ? [finding("kill_switch", "trade", "The policy's kill switch is on.", true, false), ...findings]
-      : findings;
+    return [...killSwitch(limits, "trade"), ...findings];
   },
 });
 
-export function assetKey(asset: string): string {
-  return asset.trim().toLowerCase();
+export function killSwitch(limits: Policy["position"], field: string): Finding[] {
+  return limits.kill_switch ? [finding("kill_switch", field, "The policy's kill switch is on.", true, false)] : [];
 }
 
 function sizeOf({ trade_usd, leverage }: Input["trade"]): Decimal {

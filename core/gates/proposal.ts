@@ -40,6 +40,14 @@ const action: Shape<Action> = {
   read(json, field, faults) {
     const swap = json instanceof JsonObject ? json.get("swap") : undefined;
     const own: Fault[] = [];
+    if (swap === undefined && isMisplacedSwap(json)) {
+      own.push({
+        field,
+        problem: 'looks like a swap, which is checked only as the object {"swap": {...}}',
+        observed: null,
+        expected: null,
+      });
+    }
     const read = swap === undefined ? undefined : swapShape.read(swap, `${field}.swap`, own);
     const value = own.length === 0 ? plainJson.read(json, field, own) : undefined;
     faults.push(...own);
@@ -48,6 +56,16 @@ const action: Shape<Action> = {
       : { value, swap: read, isOpaque: read === undefined || (json as JsonObject).size > 1 };
   },
 };
+
+/** Any other action passes unchecked, so a swap in the wrong wrapping must not be taken for one. */
+function isMisplacedSwap(json: Json): boolean {
+  if (typeof json === "string") return /^\s*\{.*"(swap|token_in)"/is.test(json);
+  if (Array.isArray(json)) return json.some((item) => item instanceof JsonObject && isMisplacedSwap(item));
+  return (
+    json instanceof JsonObject &&
+    ([...json.keys()].some((key) => key.toLowerCase() === "swap") || (json.has("token_in") && json.has("token_out")))
+  );
+}
 
 export const researchRequestShape = object({
   token_address: described("The token's contract on BNB Smart Chain.", address),

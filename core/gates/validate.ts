@@ -6,6 +6,7 @@ import { AGREEMENT_CODES, checkAgreement } from "./agreement.ts";
 import { type Observation, UNMODELED_RISKS, type VerificationBoundary } from "./boundary.ts";
 import { type Finding, findingsOf, INVALID_INPUT, invalidInput } from "./finding.ts";
 import type { Facts, Outcome } from "./gate.ts";
+import { killSwitch } from "./position.ts";
 import {
   type Proposal,
   type RESEARCHED_GATES,
@@ -94,8 +95,14 @@ export function validateProposal(input: unknown, settings: Settings, researched?
   }
 
   const { action, declared, research } = proposal;
-  const asked = researched && research ? [askedFacts(research)] : [];
-  const agreement = checkAgreement(outcomes as Outcomes, action?.swap, asked);
+  const statements = {
+    outcomes: outcomes as Outcomes,
+    swap: action?.swap,
+    research: researched && research && askedFacts(research),
+  };
+  const agreement = checkAgreement(statements, policy);
+  // Leaving a section out is no way around the kill switch.
+  if (outcomes.position === undefined) findings.push(...killSwitch(policy.position, ""));
   findings.push(...agreement.findings);
   unchecked.push(...agreement.unchecked, ...(action?.isOpaque ? ["action"] : []));
   if (action?.swap) columns.push(...SWAP_COLUMNS);
@@ -122,8 +129,8 @@ export function validateProposal(input: unknown, settings: Settings, researched?
   return { result, action: action?.value, packet: (outcomes as Outcomes).evidence?.input };
 }
 
-function askedFacts({ token_address, order_usd }: Read<typeof researchRequestShape>): [string, Facts] {
-  return ["research", { token: ["token_address", token_address], orderUsd: ["order_usd", order_usd] }];
+function askedFacts({ token_address, order_usd }: Read<typeof researchRequestShape>): Facts {
+  return { token: ["token_address", token_address], orderUsd: ["order_usd", order_usd] };
 }
 
 function notResearched(name: GateName): Outcome {

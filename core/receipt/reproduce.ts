@@ -48,12 +48,12 @@ export function reproduceResearch(input: unknown): Reproducer {
     const subject = subjectOf(input);
     if (!("json" in subject)) return { subjectSha256: subject.sha256, isSame: false };
     const faults: Fault[] = [];
-    const packet = plainJson.read(
-      (subject.json instanceof JsonObject && subject.json.get("packet")) || subject.json,
-      "",
-      faults,
-    );
-    if (faults.length > 0) return { subjectSha256: subject.sha256, isSame: false };
+    const given = plainJson.read(subject.json, "", faults);
+    const isWhole = subject.json instanceof JsonObject && subject.json.has("packet");
+    if (faults.length > 0 || (isWhole && canonicalJson(given) !== canonicalJson(predicate.result))) {
+      return { subjectSha256: subject.sha256, isSame: false };
+    }
+    const packet = isWhole ? predicate.result.packet : given;
     const { blocked_reasons } = evaluatePacket(packet, toInstant(predicate.clock.time), policy);
     const signed = predicate.result.result as CheckResult;
     return {

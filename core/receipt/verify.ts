@@ -1,6 +1,6 @@
 // What a receipt says, held to what a verifier expects. Signatures are checked before any of this.
 import { messageOf } from "../base/errors.ts";
-import { addSeconds, compareInstants, type Instant, parseInstant } from "../base/instant.ts";
+import { addSeconds, compareInstants, formatInstant, type Instant, parseInstant } from "../base/instant.ts";
 import { printable } from "../base/printable.ts";
 import { plainJson } from "../base/shape/containers.ts";
 import type { Fault } from "../base/shape/shape.ts";
@@ -179,7 +179,7 @@ function expiry({ clock, expires_at }: Predicate, now: Instant): Check {
   }
   return judged(
     made !== null && end !== null && compareInstants(now, end) <= 0,
-    `It is good until ${expires_at}.`,
+    `At ${formatInstant(now)}, it is good until ${expires_at}.`,
     `It expired at ${expires_at}.`,
   );
 }
@@ -192,7 +192,7 @@ function matches({ subject, predicate }: Statement, expected: Expectations): Par
     ...(expected.reproduce && reproduced(expected.reproduce(predicate, policy()), subject[0].digest.sha256)),
     ...(expected.action !== undefined && { action: action(expected.action, predicate) }),
     ...(expected.policy && { policy: samePolicy(expected.policy, policy(), predicate) }),
-    ...(expected.require.length > 0 && { gates: gates(expected.require, predicate) }),
+    ...(expected.require.length > 0 && { gates: gates(expected, predicate) }),
     ...(expected.requireObserved && { observed: observed(predicate) }),
   };
 }
@@ -210,7 +210,7 @@ function reproduced({ subjectSha256, isSame }: Reproduction, signedSha256: strin
   };
 }
 
-function action(given: unknown, { action_sha256: signed }: Predicate): Check {
+function action(given: unknown, { action_sha256: signed, result }: Predicate): Check {
   const subject = subjectOf(given);
   if (!("json" in subject))
     return { status: "failed", message: `The action cannot be read. ${subject.unreadable.message}` };
@@ -219,7 +219,9 @@ function action(given: unknown, { action_sha256: signed }: Predicate): Check {
   const isSame = faults.length === 0 && actionSha256(value) === signed;
   return judged(
     isSame,
-    "The action is the one that was checked.",
+    (result.unchecked as string[] | undefined)?.includes("action")
+      ? "The action is the one that was signed, but no rule checked all of it."
+      : "The action is the one that was checked.",
     signed === null ? "It is about no action." : "It is about another action.",
   );
 }
@@ -238,8 +240,9 @@ function samePolicy(expected: Policy, signed: Policy, { enforcement }: Predicate
   );
 }
 
-function gates(required: readonly GateName[], predicate: Predicate): Check {
-  const ran = (predicate.result.gates ?? {}) as ValidateResult["gates"];
+function gates({ require: required, kind }: Expectations, predicate: Predicate): Check {
+  // In a research result, `gates` holds input for gates that have not run.
+  const ran = (kind === "validate" ? predicate.result.gates : {}) as ValidateResult["gates"];
   const absent = required.filter((name) => ran[name] === undefined);
   return judged(
     absent.length === 0,

@@ -24,8 +24,12 @@ export const standIns = () => compile("test/support/settle/Kernel.sol");
 export const oddTokens = () => compile("test/support/settle/OddToken.sol");
 
 /** Tips are paid in U, as on BNB Chain. Besides WBNB/USDT on V2, there is a U/USDT pool that prices them. */
-export async function startExchange({ kernel = "MultiTokenKernel", deployDesk = true } = {}) {
-  const chain = await startChain();
+export async function startExchange({
+  kernel = "MultiTokenKernel",
+  deployDesk = true,
+  chain: running = undefined,
+} = {}) {
+  const chain = running ?? (await startChain());
   try {
     await chain.deployAt(REGISTRY, standIns().IdentityRegistry);
     await chain.deployAt(BSC_KERNEL, standIns()[kernel], [U]);

@@ -10,6 +10,7 @@ test("a clock may be text, a Date or milliseconds", () => {
 });
 
 test("only misuse throws", () => {
+  expect(() => check(text, { polciy: {} })).toThrow('did you mean "policy"');
   expect(() => check(PACKET)).toThrow("use evaluate()");
   for (const now of ["today", new Date(Number.NaN), null, 1e300, true, []])
     expect(() => check(text, { now })).toThrow("now must be");

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import { parsePolicy } from "../../../adapters/library/checker.ts";
 import { gate, validate } from "../../../adapters/library/gates.ts";
 import { canonicalJson } from "../../../core/base/canonical.ts";
 import { certificateOf } from "../../../core/gates/result.ts";
@@ -157,8 +158,15 @@ describe("the verification boundary", () => {
     expect(result.unchecked).toEqual(["position.portfolio.daily_pnl_usd", "position.trade.asset", "action"]);
   });
 
-  test("the policy's hash is that of its complete values", async () => {
-    const { parsePolicy } = await import("../../../adapters/library/checker.ts");
+  test("the worth of a swap with no dollar token in it is listed as unchecked", () => {
+    const WBNB = "0xbb4cdb9cbd36b01bd1cbaebf2de08d9173bc095c";
+    expect(validated({ "action.swap.token_in": WBNB, "units.token_address": WBNB }).unchecked).toEqual([
+      "action.swap.order_usd",
+    ]);
+    expect(validated({}).unchecked).toEqual([]);
+  });
+
+  test("the policy's hash is that of its complete values", () => {
     const policy = { version: "mine", rug: { min_lp_locked_bps: 1 } };
     expect(validated({}, { policy }).policy_sha256).toBe(sha256(canonicalJson(parsePolicy(policy))));
     expect(validated({}, { policy: { ...policy, evidence: { max_order_usd: 100 } } }).policy_sha256).toBe(

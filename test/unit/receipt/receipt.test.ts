@@ -6,7 +6,7 @@ import { validateAndSign, verify } from "../../../adapters/library/receipt.ts";
 import { changed, freshProposal, NOW, PROPOSAL } from "../../support/cases.ts";
 import { runInProcess } from "../../support/in-process.ts";
 import { KEYS, OTHER_KEYS } from "../../support/keys.ts";
-import { scratchFile, scratchFolder } from "../../support/paths.ts";
+import { fromRoot, scratchFile, scratchFolder } from "../../support/paths.ts";
 
 const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 const signed = async (proposal, options) => (await validateAndSign(proposal, { key: KEYS.key, ...options })).receipt;
@@ -165,12 +165,33 @@ describe("verify", async () => {
   });
 
   test("throws on misuse, so that no check is silently left out", async () => {
+    await expect(verify(receipt, { pubkey: KEYS.pubkey, action: undefined })).rejects.toThrow("action is undefined");
+    await expect(validateAndSign(input, { key: KEYS.key, polciy: {} })).rejects.toThrow('did you mean "policy"');
     await expect(verify(receipt, {})).rejects.toThrow("pubkey must be");
     await expect(verify(receipt, { pubkey: KEYS.pubkey, require_observed: true })).rejects.toThrow(
       "no option require_observed",
     );
     await expect(verify(receipt, { pubkey: KEYS.pubkey, require: ["rugs"] })).rejects.toThrow("unknown gate");
   });
+});
+
+test("a research receipt has run no gate, and vouches for no edited output", async () => {
+  const path = join(scratchFolder(), "r.json");
+  const { stdout } = await runInProcess([
+    "research",
+    "--replay",
+    fromRoot("fixtures/stored/research-bundle-v1.json"),
+    "--key",
+    scratchFile("key", KEYS.key),
+    "--receipt",
+    path,
+  ]);
+  const failed = (options) => failures(readFileSync(path), { kind: "research", audit: true, ...options });
+  const output = JSON.parse(stdout);
+  for (const input of [stdout, output.packet]) expect(await failed({ input })).toEqual([]);
+  for (const edit of [{ "gates.rug.lp_locked_bps": 1 }, { "packet.order_usd": 1 }])
+    expect(await failed({ input: changed(output, edit) })).toEqual(["subject"]);
+  expect(await failed({ require: ["rug"], requireObserved: true })).toEqual(["gates", "observed"]);
 });
 
 describe("key files", () => {

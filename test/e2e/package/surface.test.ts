@@ -1,0 +1,111 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { program as panda } from "../../../adapters/cli/program.ts";
+import { TOOLS as HIVE_TOOLS } from "../../../adapters/hive/tools.ts";
+import { OPERATIONS } from "../../../adapters/operations/table.ts";
+import { VARIABLES } from "../../../adapters/research/settings.ts";
+import { program as signer } from "../../../adapters/signer/program.ts";
+import { RULES } from "../../../core/check/rules.ts";
+import { GATES } from "../../../core/gates/table.ts";
+import { VALIDATE_CODES } from "../../../core/gates/validate.ts";
+import { fromRoot } from "../../support/paths.ts";
+
+const SNAPSHOT = fromRoot("fixtures/surface.txt");
+const read = (...path) => readFileSync(fromRoot(...path), "utf8");
+const matches = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match.slice(1).join(" "));
+
+/** Every key that a schema names, as a dotted path. */
+function keysOf(schema, prefix) {
+  const members = Object.entries(schema?.properties ?? {}).flatMap(([key, inner]) => [
+    prefix + key,
+    ...keysOf(inner, `${prefix}${key}.`),
+  ]);
+  return [...members, ...[schema?.items ?? [], schema?.anyOf ?? []].flat(2).flatMap((inner) => keysOf(inner, prefix))];
+}
+
+async function libraryNames() {
+  const names = Object.entries(JSON.parse(read("package.json")).exports).map(
+    async ([entry, { types, default: code }]) => {
+      const declared = read(types);
+      const listed = matches(declared, /^export (?:type )?\{(.+?)\}/gm).flatMap((list) =>
+        list.replaceAll("type ", "").split(","),
+      );
+      const options = matches(declared, /^export interface (\w+)[^{]*\{\n([\s\S]+?)^\}/gm).flatMap((text) => {
+        const [name] = text.split(" ");
+        return [name, ...matches(text, /^\s*(?:\w+ +)?(\w+)\??:/gm).map((option) => `${name}.${option}`)];
+      });
+      return [...Object.keys(await import(fromRoot(code))), ...listed, ...options].map(
+        (name) => `export ${entry} ${name.trim()}`,
+      );
+    },
+  );
+  return (await Promise.all(names)).flat();
+}
+
+async function commandNames({ name, commands, bare }) {
+  const loaded = await Promise.all(
+    Object.entries(commands).map(async ([word, { load }]) => [`${name} ${word}`, (await load()).command]),
+  );
+  return [...loaded, ...(bare ? [[name, bare]] : [])].flatMap(([line, { options }]) => [
+    `command ${line}`,
+    ...Object.entries(options).flatMap(([flag, { env, choices = [] }]) => [
+      `command ${line} --${flag}`,
+      ...choices.map((choice) => `command ${line} --${flag} ${choice}`),
+      ...(env ? [`variable ${env}`] : []),
+    ]),
+  ]);
+}
+
+function serviceNames() {
+  return OPERATIONS.flatMap(({ name, path, input, output, parameters, tools = [] }) => [
+    ...["", ...parameters.map((parameter) => `?${parameter}`)].map(
+      (query) => `route ${input ? "POST" : "GET"} ${path}${query}`,
+    ),
+    ...(name === "batch" || name === "gate"
+      ? []
+      : [...keysOf(input, `input ${name} `), ...keysOf(output, `output ${name} `)]),
+    ...tools.flatMap((tool) => [
+      `tool ${tool.name}`,
+      ...Object.keys(tool.input.properties).map((key) => `tool ${tool.name} ${key}`),
+    ]),
+  ]);
+}
+
+/** What exists only as a type, or inside a running server, is read from its source. */
+function namesInSource() {
+  const hiveRoutes = readdirSync(fromRoot("adapters/hive/routes")).flatMap((file) =>
+    matches(read("adapters/hive/routes", file), /^ +\.(get|post)\("(.+?)"/gm).map(
+      (route) => `hive route ${file.replace(".ts", "")} ${route}`,
+    ),
+  );
+  return [
+    ...hiveRoutes,
+    ...matches(read("adapters/http/app.ts"), /add\(\s*"(GET|POST)",\s*"(\/[\w.]*)"/g)
+      .filter((route) => !route.includes("page."))
+      .map((route) => `route ${route}`),
+    ...matches(read("adapters/runtime/worker.ts"), /\("(PANDA_\w+)"\)/g).map((name) => `variable ${name}`),
+    ...matches(read("core/hive/refusal.ts"), /^ +\| "(\w+)"/gm).map((code) => `hive error ${code}`),
+    ...matches(read("core/backtest/faults.ts"), /^ +\| "(\w+)"/gm).map((code) => `backtest error ${code}`),
+  ];
+}
+
+test("no public name is gone, and each new one is recorded (vitest -u adds it)", async () => {
+  const codes = [...Object.entries(GATES), ["validate", { codes: VALIDATE_CODES }]];
+  const present = new Set([
+    ...(await libraryNames()),
+    ...(await commandNames(panda)),
+    ...(await commandNames(signer)),
+    ...serviceNames(),
+    ...namesInSource(),
+    ...Object.values(VARIABLES).map((name) => `variable ${name}`),
+    ...RULES.map(({ reason }) => `reason ${reason}`),
+    ...codes.flatMap(([gate, { codes }]) =>
+      Object.entries(codes).map(([code, severity]) => `finding ${gate} ${code} ${severity}`),
+    ),
+    ...HIVE_TOOLS.map(({ name }) => `hive tool ${name}`),
+  ]);
+  const promised = readFileSync(SNAPSHOT, "utf8").match(/.+/g) ?? [];
+  // This comes first, so that updating the snapshot can never drop a name.
+  expect(promised.filter((name) => !present.has(name))).toEqual([]);
+  await expect(`${[...present].sort().join("\n")}\n`).toMatchFileSnapshot(SNAPSHOT);
+});
