@@ -1,7 +1,7 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import { formatInstant, type Instant, toInstant } from "../../core/base/instant.ts";
 import type { Policy } from "../../core/policy/policy.ts";
-import { BUNDLE_FORMAT, BUNDLE_VERSION, type Bundle, type Outcome } from "../../core/research/bundle.ts";
+import { BUNDLE_FORMAT, BUNDLE_VERSION, type Bundle, type Outcome, savedReply } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES } from "../../core/research/names.ts";
 import { Gap } from "../../core/research/reading.ts";
 import { type ResearchReport, reportOf } from "../../core/research/report.ts";
@@ -61,7 +61,7 @@ export async function replayBundle(bundle: Bundle, options: Pick<RunOptions, "po
     enabled: bundle.enabled,
     supplied: bundle.supplied,
     async ask(source, request) {
-      const saved = bundle.exchanges.find((exchange) => exchange.source === source && exchange.request === request);
+      const saved = savedReply(bundle, source, request);
       return saved ?? { time: null, failure: `the bundle lacks a reply from ${SOURCES[source]}`, retryable: false };
     },
   };

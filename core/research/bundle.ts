@@ -36,6 +36,13 @@ export function formatBundle(bundle: Bundle): string {
   return `${asciiJson(bundle, 2)}\n`;
 }
 
+/** The probe's bytecode is left out of the match, since a comment or a new compiler changes it and not its replies. */
+export function savedReply({ exchanges }: Bundle, source: Source, request: string): Outcome | undefined {
+  const withoutCode = (text: string) => text.replaceAll(/"code":"0x[0-9a-f]*"/g, "");
+  const asked = withoutCode(request);
+  return exchanges.find((exchange) => exchange.source === source && withoutCode(exchange.request) === asked);
+}
+
 /** Throws a ConfigError that names what is wrong. */
 export function parseBundle(input: string | Uint8Array): Bundle {
   if (input.length > MAX_BUNDLE_BYTES) throw new ConfigError("the bundle is over the limit of 64 MiB");
