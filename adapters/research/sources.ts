@@ -74,7 +74,7 @@ export class Sources {
   constructor(settings: SourceSettings = {}) {
     const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, etherscanKey } = settings;
     if (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS)) {
-      throw new ConfigError(`the time limit must be over 0 and at most ${MAX_TIMEOUT_SECONDS} seconds`);
+      throw new ConfigError(`the timeout must be a number of seconds, over 0 and at most ${MAX_TIMEOUT_SECONDS}`);
     }
     const urls = {
       node: settings.rpc,

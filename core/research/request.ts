@@ -35,8 +35,10 @@ export interface Question {
   readonly swap?: Swap;
 }
 
-/** Throws a ConfigError that names the field. */
-export function questionOf(request: ResearchRequest): Question {
+const FIELD_NAMES = { address: "token_address", order: "order_usd", slippage: "slippage_bps" };
+
+/** Throws a ConfigError that names the field, as `names` spells it. */
+export function questionOf(request: ResearchRequest, names = FIELD_NAMES): Question {
   const {
     token_address: address,
     order_usd: orderUsd,
@@ -45,21 +47,21 @@ export function questionOf(request: ResearchRequest): Question {
   } = request;
   const shown = (value: unknown) => (typeof value === "number" ? value : quoted(String(value)));
   if (!isAddress(address)) {
-    throw new ConfigError(`token_address must be 0x and 40 hex digits, not ${shown(address)}`);
+    throw new ConfigError(`${names.address} must be 0x and 40 hex digits, not ${shown(address)}`);
   }
   if (tool !== undefined && !TOOL_NAMES.includes(tool)) {
     throw new ConfigError(`unknown tool ${shown(tool)}${suggestion(String(tool), TOOL_NAMES)}`);
   }
   if (orderUsd === undefined) {
     if (needsOrder(tool))
-      throw new ConfigError("order_usd is required: quotes and the sell test are made at that size");
+      throw new ConfigError(`${names.order} is required: quotes and the sell test are made at that size`);
   } else if (typeof orderUsd !== "number" || !(orderUsd >= MIN_ORDER_USD && orderUsd <= MAX_ORDER_USD)) {
     throw new ConfigError(
-      `order_usd must be a number from ${MIN_ORDER_USD} to ${MAX_ORDER_USD}, not ${shown(orderUsd)}`,
+      `${names.order} must be a number from ${MIN_ORDER_USD} to ${MAX_ORDER_USD}, not ${shown(orderUsd)}`,
     );
   }
   if (typeof slippageBps !== "number" || !(slippageBps >= 0 && slippageBps <= 10_000)) {
-    throw new ConfigError(`slippage_bps must be a number from 0 to 10000, not ${shown(slippageBps)}`);
+    throw new ConfigError(`${names.slippage} must be a number from 0 to 10000, not ${shown(slippageBps)}`);
   }
   return { token: lowerAddress(address), addressAsGiven: address, orderUsd, slippageBps, tool };
 }

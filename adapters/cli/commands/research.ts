@@ -6,10 +6,10 @@ import type { Policy } from "../../../core/policy/policy.ts";
 import { type Bundle, formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
 import { TOOL_NAMES, type Tool } from "../../../core/research/names.ts";
 import type { ResearchReport } from "../../../core/research/report.ts";
-import { needsOrder, type ResearchRequest } from "../../../core/research/request.ts";
+import { questionOf, type ResearchRequest } from "../../../core/research/request.ts";
 import { SUPPLIABLE } from "../../../core/research/supplied.ts";
 import { signResearch } from "../../research/receipt.ts";
-import { type Run, replayBundle, runResearch } from "../../research/research.ts";
+import { type Run, replayBundle, runQuestion } from "../../research/research.ts";
 import { Sources } from "../../research/sources.ts";
 import type { Host } from "../../runtime/host.ts";
 import type { Arguments } from "../arguments.ts";
@@ -27,8 +27,8 @@ import { styleFor } from "../style.ts";
 export const command: Command = {
   operands: ["[ADDRESS]"],
   options: {
-    "order-usd": { value: "N", help: "the size of the order, at which quotes and the sell test are made" },
-    "slippage-bps": { value: "N", help: "your tolerance; default 50" },
+    "order-usd": { value: "N", help: "the order in US dollars, at which quotes and the sell test are made; required" },
+    "slippage-bps": { value: "N", help: "how far below the quote the order may fill; default 50 (0.5%)" },
     tool: { value: "NAME", choices: TOOL_NAMES, help: `run one tool alone: ${TOOL_NAMES.join(", ")}` },
     ...SOURCE_OPTIONS,
     save: { value: "FILE", help: "write a bundle of every request and reply" },
@@ -77,11 +77,11 @@ async function run(args: Arguments, host: Host): Promise<ExitCode> {
 
 function research(args: Arguments, host: Host, policy: Policy, replyFiles: [string, string][]): Promise<Run> {
   const [address] = args.operands;
-  if (address === undefined) throw new ConfigError("ADDRESS is missing");
-  const request = { token_address: address, ...orderOf(args) };
-  if (request.order_usd === undefined && needsOrder(request.tool)) {
-    throw new ConfigError("--order-usd N is required: quotes and the sell test are made at that size");
-  }
+  if (address === undefined) throw new ConfigError("ADDRESS is missing: give the token's contract address");
+  const question = questionOf(
+    { token_address: address, ...orderOf(args) },
+    { address: "ADDRESS", order: "--order-usd N", slippage: "--slippage-bps N" },
+  );
   const replyTime = args.get("reply-time");
   const options = {
     policy,
@@ -92,7 +92,7 @@ function research(args: Arguments, host: Host, policy: Policy, replyFiles: [stri
     replyTime: replyTime === undefined ? undefined : toInstant(replyTime, "--reply-time"),
     sources: args.has("offline") ? undefined : new Sources(sourceSettings(args, host)),
   };
-  return withToolProgress(host, (onProgress) => runResearch(request, { ...options, onProgress }));
+  return withToolProgress(host, (onProgress) => runQuestion(question, { ...options, onProgress }));
 }
 
 async function replay(args: Arguments, host: Host, policy: Policy): Promise<Run> {

@@ -238,10 +238,10 @@ describe("a stored bundle", () => {
 
 test.each([
   [[], "ADDRESS is missing"],
-  [order("CAKE"), "0x and 40 hex digits"],
+  [order("CAKE"), "ADDRESS must be 0x and 40 hex digits"],
   [[wallet(1)], "--order-usd N is required"],
   [[wallet(1), "--order-usd", "$50"], "plain number"],
-  [[wallet(1), "--order-usd", "0"], "from 0.01"],
+  [[wallet(1), "--order-usd", "0"], "--order-usd N must be a number from 0.01"],
   [order(wallet(1), "--slippage-bps", "10001"), "from 0 to 10000"],
   [order(wallet(1), "--rpc", "127.0.0.1:1"), "http:// or https://"],
   [order(wallet(1), "--timeout", "600"), "at most 50"],

@@ -40,7 +40,7 @@ test("Etherscan needs a key and honeypot.is must be asked for", () => {
     "honeypot-is",
   ]);
   expect(() => enabled({ PANDA_HONEYPOT_IS: "no" })).toThrow("PANDA_HONEYPOT_IS must be 1 or 0");
-  expect(() => enabled({ PANDA_RESEARCH_TIMEOUT: "soon" })).toThrow("time limit");
+  expect(() => enabled({ PANDA_RESEARCH_TIMEOUT: "soon" })).toThrow("a number of seconds");
   expect(() => enabled({ PANDA_RPC_URL: "wss://127.0.0.1/SECRET" })).toThrow(
     /^the URL of the node must be(?!.*SECRET)/,
   );
