@@ -36,10 +36,12 @@ export interface Contract {
   readonly owner: Address | null;
   /** What BEP-20's `getOwner()` returns. */
   readonly bep20Owner: Address | null;
-  /** Whether a stranger's call to `mint` raised the supply. */
+  /** Whether a stranger's call to a minting function raised the supply. */
   readonly openMint: boolean;
   /** Whether its code can be replaced; null when the code does not settle that. */
   readonly proxy: boolean | null;
+  /** Whether its own logic can run another contract's code, which may then do anything. */
+  readonly delegates: boolean;
   /** The contract whose code it runs, for a proxy or a clone. */
   readonly implementation: Address | null;
 }

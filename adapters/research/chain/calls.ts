@@ -9,7 +9,6 @@ const ABI = parseAbi([
   "function totalSupply() view returns (uint256)",
   "function balanceOf(address) view returns (uint256)",
   "function approve(address, uint256)",
-  "function mint(address, uint256)",
   "function deposit() payable",
   "function owner() view returns (address)",
   "function getOwner() view returns (address)",

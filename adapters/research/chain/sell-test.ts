@@ -5,9 +5,15 @@ import { MAX_UINT256 } from "../../../core/base/decimal.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { otherSide, type Pool, spotRate, symbolOf, v2AmountOut, v2Pool } from "../../../core/research/chain/pools.ts";
 import { linkBetween } from "../../../core/research/chain/prices.ts";
-import { type SellTest, type Trade, taxAgainstQuote, v2SellTax } from "../../../core/research/chain/sell-test.ts";
+import {
+  roundTripLoss,
+  type SellTest,
+  type Trade,
+  taxAgainstQuote,
+  v2SellTax,
+} from "../../../core/research/chain/sell-test.ts";
 import type { Market } from "../../../core/research/evidence.ts";
-import { ONE, over, scaled } from "../../../core/research/ratio.ts";
+import { greater, ONE, over, type Ratio, scaled } from "../../../core/research/ratio.ts";
 import { fault, Gap, type Reading } from "../../../core/research/reading.ts";
 import { type Call, call, orNull } from "./calls.ts";
 import { v3QuoteCall } from "./quotes.ts";
@@ -40,9 +46,9 @@ export async function runSellTest(
   );
   const { simulator, steps, buy, received } = trial;
   const test = { method: simulator.method, gasPrice: chain.block.gasPrice, amountIn, buy };
-  if (received === 0n) return test;
+  if (received === 0n || buy.tax === undefined) return test;
 
-  const sale = saleOf(pool, received, simulator.trader);
+  const sale = saleOf(pool, received, simulator.trader, { paid: amountIn, tax: buy.tax });
   const [soon, nextDay] = await Promise.all([
     simulator.run(steps, sale.steps, "soon"),
     simulator.run(steps, sale.steps, "next day"),
@@ -76,7 +82,7 @@ function purchaseOf(market: Market, pool: Pool, amountIn: bigint, trader: Addres
 
 const NO_QUOTE = "the pool gave no quote";
 
-function saleOf(pool: Pool, amount: bigint, trader: Address) {
+function saleOf(pool: Pool, amount: bigint, trader: Address, buy: { paid: bigint; tax: Ratio }) {
   const quote = quoteOf(pool, pool.base, amount);
   const swap = swapOf(pool, pool.base, amount, trader);
   const [before, after] = [call(pool.quote, "balanceOf", [trader]), call(pool.quote, "balanceOf", [trader])];
@@ -87,10 +93,10 @@ function saleOf(pool: Pool, amount: bigint, trader: Address) {
       const failure = failureIn(results, swap);
       if (failure !== undefined) return { failure };
       const proceeds = (valueIn(results, after) ?? 0n) - (valueIn(results, before) ?? MAX_UINT256);
-      const pair = quote.pairIn(results);
-      if (pair) return { tax: v2SellTax(pair, amount, proceeds) };
-      const quoted = quote.outputIn(results);
-      return quoted === null ? { failure: NO_QUOTE } : { tax: taxAgainstQuote(quoted, proceeds) };
+      const [pair, quoted] = [quote.pairIn(results), quote.outputIn(results)];
+      if (quoted === null) return { failure: NO_QUOTE };
+      const tax = pair ? v2SellTax(pair, amount, proceeds) : taxAgainstQuote(quoted, proceeds);
+      return { tax: proceeds > 0n ? greater(tax, roundTripLoss(pool, buy.paid, buy.tax, proceeds)) : ONE };
     },
   };
 }

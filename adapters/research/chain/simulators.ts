@@ -31,7 +31,7 @@ const STEP_GAS = toHex(5_000_000);
 const PROBE_GAS = toHex(16_000_000);
 const GAS_MONEY_UNITS = 100_000_000n;
 
-/** Nobody can know it before the block exists, so no token can favour it; and a replay finds the same one. */
+/** It changes with each block, so no token can list it beforehand; and a replay finds the same one. */
 function freshAddress({ block }: Snapshot, role: string): Address {
   return slice(keccak256(concat([block.hash, toHex(role)])), 12);
 }

@@ -1,5 +1,5 @@
 import type { Hex } from "viem";
-import { hexToString, toHex } from "viem/utils";
+import { concat, encodeAbiParameters, hexToString, parseAbiParameters, toFunctionSelector, toHex } from "viem/utils";
 import { type Address, lowerAddress } from "../../../core/base/address.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { isWallet, readCode } from "../../../core/research/chain/code.ts";
@@ -11,6 +11,9 @@ import type { Snapshot } from "./snapshot.ts";
 
 const MAX_DECIMALS = 77n;
 const STRANGER = "0x00000000000000000000000000000000000b0a7d";
+/** It is tried even where the code does not show it. */
+const USUAL_MINT = "mint(address,uint256)";
+const MINT_ARGUMENTS: Readonly<Record<string, unknown>> = { address: STRANGER, uint256: 1n, bytes: "0x" };
 
 /** Where proxies keep their implementation: EIP-1967, EIP-1822 and ZeppelinOS. */
 const IMPLEMENTATION_SLOTS: readonly Hex[] = [
@@ -54,7 +57,7 @@ function textCall(token: Address, functionName: "name" | "symbol") {
   return { ...asString, decode };
 }
 
-/** One round trip, two for a proxy, and three for a beacon proxy. */
+/** One round trip, and one more each for code behind it and for a beacon or an unusual way to mint. */
 export async function readContract(chain: Snapshot, token: Address, code: Promise<Hex>): Promise<Contract> {
   const slotAddress = async (slot: Hex) => {
     const value = BigInt.asUintN(160, await chain.storage(token, slot));
@@ -64,7 +67,7 @@ export async function readContract(chain: Snapshot, token: Address, code: Promis
     code.then(readCode),
     chain.read(call(token, "owner"), "token"),
     chain.read(call(token, "getOwner"), "token"),
-    canAnyoneMint(chain, token),
+    canAnyoneMint(chain, token, USUAL_MINT),
     slotAddress(BEACON_SLOT),
     ...IMPLEMENTATION_SLOTS.map(slotAddress),
   ]);
@@ -75,21 +78,30 @@ export async function readContract(chain: Snapshot, token: Address, code: Promis
   const logic = own.cloneOf && behind ? behind : own;
   // Code that delegates and has no `transfer` of its own is a proxy, wherever it keeps its target.
   const isProxy = direct !== undefined || beacon !== null || (logic.delegates && !logic.transfers);
+  const functions = [...own.functions, ...(behind?.functions ?? [])];
+  // A proxy's powers never count as ended, so its other ways to mint are not worth a round trip.
+  const otherMints = functions
+    .filter(({ capability, signature }) => !isProxy && capability === "is_mintable" && signature !== USUAL_MINT)
+    .map(({ signature }) => canAnyoneMint(chain, token, signature));
   return {
-    functions: [...own.functions, ...(behind?.functions ?? [])],
+    functions,
     owner: owner && lowerAddress(owner),
     bep20Owner: bep20Owner && lowerAddress(bep20Owner),
-    openMint,
+    openMint: [openMint, ...(await Promise.all(otherMints))].includes(true),
+    delegates: logic.delegates,
     proxy: isProxy || (own.delegates ? null : false),
     implementation,
   };
 }
 
-async function canAnyoneMint(chain: Snapshot, token: Address): Promise<boolean> {
+async function canAnyoneMint(chain: Snapshot, token: Address, signature: string): Promise<boolean> {
+  const inputs = parseAbiParameters(signature.slice(signature.indexOf("(") + 1, -1));
+  const args = inputs.map(({ type }) => MINT_ARGUMENTS[type]);
+  const data = concat([toFunctionSelector(signature), encodeAbiParameters(inputs, args)]);
   const [before, , after] = await Promise.all([
-    chain.read(call(token, "totalSupply"), "mint"),
-    chain.read(call(token, "mint", [STRANGER, 1n]), "mint"),
-    chain.read(call(token, "totalSupply"), "mint"),
+    chain.read(call(token, "totalSupply"), signature),
+    chain.read({ to: token, data, decode: () => null }, signature),
+    chain.read(call(token, "totalSupply"), signature),
   ]);
   return before !== null && after !== null && after > before;
 }

@@ -2,11 +2,14 @@ const PUSH1 = 0x60;
 const PUSH4 = 0x63;
 const PUSH32 = 0x7f;
 const DUP2 = 0x81;
+const JUMPDEST = 0x5b;
 const DELEGATECALL = 0xf4;
+/** STOP, JUMP, RETURN, REVERT, INVALID and SELFDESTRUCT. Nothing runs between one of these and the next JUMPDEST. */
+const ENDINGS = [0x00, 0x56, 0xf3, 0xfd, 0xfe, 0xff];
 /** EQ, SUB and XOR: how Solidity's and Vyper's dispatchers compare a selector. */
 const COMPARISONS = [0x14, 0x03, 0x18];
 
-export interface Bytecode {
+interface Bytecode {
   /** Constants of up to four bytes that the code compares with something: its functions' selectors, and a few more. */
   readonly selectors: ReadonlySet<string>;
   /** Whether it can run another contract's code as its own. */
@@ -19,10 +22,12 @@ export function scanBytecode(code: string): Bytecode {
   const byteAt = (at: number) => Number.parseInt(hex.slice(at, at + 2), 16);
   const selectors = new Set<string>();
   let delegates = false;
+  let isReachable = true;
   for (let at = 0; at < hex.length; ) {
     const opcode = byteAt(at);
     const end = at + 2 + (opcode >= PUSH1 && opcode <= PUSH32 ? (opcode - PUSH1 + 1) * 2 : 0);
-    delegates ||= opcode === DELEGATECALL;
+    isReachable = opcode === JUMPDEST || (isReachable && !ENDINGS.includes(opcode));
+    delegates ||= isReachable && opcode === DELEGATECALL;
     if (opcode >= PUSH1 && opcode <= PUSH4 && COMPARISONS.includes(byteAt(byteAt(end) === DUP2 ? end + 2 : end))) {
       selectors.add(`0x${hex.slice(at + 2, end).padStart(8, "0")}`);
     }

@@ -5,7 +5,7 @@ import type { Power } from "../names.ts";
 import { scanBytecode } from "./bytecode.ts";
 
 /** `roles` marks control that does not end with ownership. */
-export type Capability = Power | "roles";
+type Capability = Power | "roles";
 
 const each = (names: string, parameters: string) =>
   names.split(" ").flatMap((name) => parameters.split(" ").map((list) => `${name}(${list})`));

@@ -90,9 +90,15 @@ function classify(holding: Holding, pools: readonly Address[], token: Address, p
   return { ...holding, class: counted.n === 0n ? "locked" : "partly_locked", counted };
 }
 
-/** The share that stands in for each row left out of a full list: no unlisted holder has more than the smallest listed. */
-function standIns(holdings: readonly ClassedHolding[]): Ratio[] {
-  if (holdings.length < TOP) return [];
+/**
+ * The most that unlisted holders could add. A short list claims to be everyone, so all that it fails to account for
+ * could be one holder's. In a full list, the smallest listed share stands in for each row that is left out.
+ */
+function standIns(holdings: readonly ClassedHolding[], unburned: Ratio): Ratio[] {
+  if (holdings.length < TOP) {
+    const unlisted = minus(unburned, sum(holdings.filter((h) => h.class !== "burned").map((h) => h.share)));
+    return exceeds(unlisted, ZERO) ? [unlisted] : [];
+  }
   // A listed holder may have sold since, which says nothing of those who are not listed.
   const smallest = greater(
     holdings.map((h) => h.share).reduce(lesser),
@@ -109,7 +115,7 @@ function topTenPercent(holdings: readonly ClassedHolding[], unburned: Ratio): Re
   if (!exceeds(float, MIN_FLOAT_OF_SUPPLY) || !exceeds(over(float, unburned), MIN_FLOAT_OF_UNBURNED)) {
     return new Gap("almost all of the supply is burned, pooled or locked, so shares of the rest mean nothing");
   }
-  const largestFirst = [...holdings.map((holding) => holding.counted), ...standIns(holdings)].sort(
+  const largestFirst = [...holdings.map((holding) => holding.counted), ...standIns(holdings, unburned)].sort(
     (a, b) => Number(exceeds(b, a)) - Number(exceeds(a, b)),
   );
   return toPercent(lesser(over(sum(largestFirst.slice(0, TOP)), unburned), ONE));
@@ -122,8 +128,7 @@ export function holderFields(evidence: Evidence, policy: ResearchPolicy) {
     distribution?.holdings.map((h) => classify(h, distribution.pools, evidence.question.token, policy)) ?? [];
   const unburned = minus(ONE, distribution?.burned ?? ZERO);
   const ledger = known(evidence.holdings);
-  const added = standIns(holdings).length;
-  const unlisted = minus(unburned, sum(holdings.filter((h) => h.class !== "burned").map((h) => h.share)));
+  const added = distribution ? standIns(holdings, unburned) : [];
   const classedByPolicy = holdings.filter((holding) => policy.holders.some((named) => named.class === holding.class));
   return {
     classified_top10_pct: {
@@ -142,11 +147,10 @@ export function holderFields(evidence: Evidence, policy: ResearchPolicy) {
         },
         [
           ...classedByPolicy.map(({ row, class: name }) => `The policy classes ${row.address} as ${name}.`),
-          added > 0 && `An upper bound: the smallest listed share stands in for each row left out (${added}).`,
-          distribution &&
-            holdings.length < TOP &&
-            exceeds(unlisted, ratio(5n, 100n)) &&
-            `GoPlus lists only ${holdings.length} holders, and ${toPercent(unlisted)}% of the supply is with others.`,
+          added.length > 0 &&
+            (holdings.length < TOP
+              ? `An upper bound: GoPlus's list is short, and the ${toPercent(sum(added))}% of the supply that it omits is counted.`
+              : `An upper bound: the smallest listed share stands in for each row left out (${added.length}).`),
         ],
       ),
       holders: holdings.map((holding) => ({

@@ -37,6 +37,7 @@ function signsOf(power: Power, evidence: Evidence): string[] {
   return [
     ...functions.map(({ signature }) => `the code has ${signature}`),
     ...(power === "is_mintable" && contract?.openMint ? ["anyone can call mint"] : []),
+    ...(power === "is_proxy" && contract?.delegates && !contract.proxy ? ["the code has DELEGATECALL"] : []),
     ...Object.entries(claims)
       .filter(([, claim]) => claim)
       .map(([source]) => (source === "node" ? "it is a proxy" : `${SOURCES[source as keyof Claims<0>]} says so`)),

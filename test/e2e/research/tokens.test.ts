@@ -143,6 +143,8 @@ describe("bad tokens that every provider calls clean", () => {
     const junk = await world.chain.deployToken("JUNK");
     return [await world.chain.addV2Liquidity([address, percent(50)], [junk, parseEther("1")])];
   };
+  // The pair's reserves take no notice of these until the next swap.
+  const floodPool = ({ address, pool, percent }) => world.chain.transfer(address, pool, percent(63));
   const outOfRange = ({ address, percent }) =>
     world.chain.addV3Liquidity([address, percent(1)], [USDT, parseEther("5000000")], { ticks: [-60_000, -50_000] });
 
@@ -156,6 +158,12 @@ describe("bad tokens that every provider calls clean", () => {
     ["sells only at gas price 0", { rules: { sellsOnlyAtGasPriceZero: true } }, [SELL, CONFLICT]],
     ["a tax that rises with time", { rules: { sellTaxBpsPerHour: 100 } }, [TAX], { sell_tax_bps: 2400 }],
     ["sells that end in an hour", { rules: { sellsEndAfterSeconds: 3600 } }, [SELL, CONFLICT]],
+    [
+      "a price that the buy itself cuts to a tenth",
+      { poolPct: 7, prepare: floodPool },
+      [TAX, CONFLICT],
+      { buy_tax_bps: 0, sell_tax_bps: 9000 },
+    ],
     ["a taxed token in V3", { rules: { sellTaxBps: 100 }, fee: 2500 }, [SELL, CONFLICT]],
     ["mintable", { contract: "MintableToken" }, [DANGER], {}, { can_mint: true }],
     [
@@ -172,6 +180,14 @@ describe("bad tokens that every provider calls clean", () => {
       {},
       { can_mint: true },
     ],
+    [
+      "minting for whoever calls, with no owner",
+      { contract: "SelfMintToken", prepare: renounce },
+      [DANGER],
+      {},
+      { can_mint: true },
+    ],
+    ["a hook that can run any code", { contract: "HookedToken" }, [DANGER], {}, { upgradeable: true }],
     [
       "a blacklist, even with no owner",
       { contract: "BlacklistToken", prepare: renounce },
@@ -260,10 +276,22 @@ describe("bad tokens that every provider calls clean", () => {
     expect(fields.dangerous_permissions.powers).toMatchObject({ is_blacklisted: "dangerous", is_proxy: "absent" });
   });
 
-  test("a stale list of holders is a conflict, and the chain's balances count", async () => {
-    const listing = { goplus: { holders: [holderRow(world.chain.deployer, "0.03")] } };
+  test("a big holder whom a short list leaves out", async () => {
+    const listing = { goplus: { holders: [holderRow(wallet(0), "0.03")] } };
     const { reasons, packet } = await research({ poolPct: 20, listing });
-    expect([reasons, packet.classified_top10_pct]).toEqual([[WHALE, CONFLICT], 53]);
+    expect([reasons, packet.classified_top10_pct]).toEqual([[WHALE], 100]);
+  });
+
+  test("a stale list of holders is a conflict, and the chain's balances count", async () => {
+    const listing = {
+      goplus: {
+        holders: [world.chain.deployer, ...Array.from({ length: 9 }, (_, index) => wallet(index))].map((holder) =>
+          holderRow(holder, "0.03"),
+        ),
+      },
+    };
+    const { reasons, packet } = await research({ poolPct: 20, listing });
+    expect([reasons, packet.classified_top10_pct]).toEqual([[WHALE, CONFLICT], 80]);
   });
 });
 

@@ -121,6 +121,30 @@ contract OpenMintToken is Owned {
     }
 }
 
+contract SelfMintToken is Owned {
+    function mint(uint256 amount) external {
+        _mint(msg.sender, amount);
+    }
+}
+
+/// It has a `transfer` of its own and uses no proxy's slot, yet its launcher can make it run any code.
+contract HookedToken is Launched(18) {
+    address private hook;
+
+    function tune(address hook_) external {
+        require(msg.sender == launcher, "not the launcher");
+        hook = hook_;
+    }
+
+    function _move(address from, address to, uint256 amount) internal override {
+        if (hook != address(0)) {
+            (bool success,) = hook.delegatecall(abi.encode(from, to));
+            require(success, "refused");
+        }
+        super._move(from, to, amount);
+    }
+}
+
 contract BlacklistToken is Owned {
     string public constant symbol = "LIST";
     mapping(address => bool) private barred;

@@ -29,8 +29,9 @@ test("a function that the code only calls is not its own", () => {
   expect(readCode(published(ROUTER).code).transfers).toBe(false);
 });
 
-test("bytes that are pushed, or in the metadata, are not instructions", () => {
+test("bytes that are pushed, unreachable or in the metadata, are not instructions", () => {
   expect(scanBytecode("0x60f400").delegates).toBe(false);
-  expect(scanBytecode("0x00a1616141f40005").delegates).toBe(false);
-  expect(scanBytecode("0x00f4").delegates).toBe(true);
+  expect(scanBytecode("0x00a161615bf40005").delegates).toBe(false);
+  expect(scanBytecode("0x00f4").delegates).toBe(false);
+  expect(scanBytecode("0x005bf4").delegates).toBe(true);
 });

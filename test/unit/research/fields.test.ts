@@ -143,16 +143,17 @@ describe("holders", () => {
       11.12,
     ],
     ["a short list, which needs no stand-ins", [holderRow(POOL, "0.7"), ...wallets(3, "0.1")], 30],
+    ["a short list that omits some of the supply", [holderRow(POOL, "0.5"), ...wallets(3, "0.1")], 50],
     [
       "a contract that is only tagged as a pool",
-      [holderRow(wallet(50), "0.7", { tag: "PancakeV2", is_contract: 1 })],
+      [holderRow(wallet(50), "0.7", { tag: "PancakeV2", is_contract: 1 }), holderRow(POOL, "0.3")],
       70,
     ],
     ["a lock of 31 days", locked(31, "500000000"), 10],
     ["a lock of 29 days", locked(29, "500000000"), 59],
     ["a lock on part of a holding", locked(365, "200000000"), 39],
     ["a lock on more than is held", locked(365, "900000000"), 10],
-    ["a lock with no date", [holderRow(wallet(50), "0.5", { is_locked: 1 })], 50],
+    ["a lock with no date", [holderRow(wallet(50), "0.5", { is_locked: 1 }), holderRow(POOL, "0.5")], 50],
     ["almost all in the pool", [holderRow(POOL, "0.999"), ...wallets(2, "0.0005")], null],
     ["all burned", [holderRow(DEAD_ADDRESS, "1")], null],
     ["a row with no share", [holderRow(wallet(50), ""), ...wallets(3, "0.01")], null],
@@ -164,7 +165,7 @@ describe("holders", () => {
   });
 
   test("a policy's class shows, and holds only for the token that it names", async () => {
-    const holders = [holderRow(wallet(50), "0.5"), ...wallets(2, "0.1")];
+    const holders = [holderRow(wallet(50), "0.5"), holderRow(POOL, "0.3"), ...wallets(2, "0.1")];
     const classed = (token_address) => ({
       research: { holders: [{ address: wallet(50), class: "exchange", token_address }] },
     });
