@@ -14,21 +14,21 @@ export interface LedgerSettings {
 }
 
 export const LEDGER_OPTIONS: Command["options"] = {
-  db: { value: "FILE", env: "DB_PATH", help: `The hive's database (default ${DEFAULTS.db})` },
+  db: { value: "FILE", env: "DB_PATH", help: `the hive's database (default ${DEFAULTS.db})` },
   "mint-cap-per-day": {
     value: "TOKENS",
     env: "MINT_CAP_PER_DAY",
-    help: `Most tokens to all agents in 24 hours (default ${DEFAULTS.overall})`,
+    help: `most tokens to all agents in 24 hours (default ${DEFAULTS.overall})`,
   },
   "mint-cap-per-agent-per-day": {
     value: "TOKENS",
     env: "MINT_CAP_PER_AGENT_PER_DAY",
-    help: `Most tokens to one agent in 24 hours (default ${DEFAULTS.agent})`,
+    help: `most tokens to one agent in 24 hours (default ${DEFAULTS.agent})`,
   },
   "reward-decimals": {
     value: "N",
     env: "REWARD_DECIMALS",
-    help: `The reward token's decimals, or 0 to pay in base units (default ${DEFAULTS.decimals})`,
+    help: `the reward token's decimals, or 0 to pay in base units (default ${DEFAULTS.decimals})`,
   },
 };
 

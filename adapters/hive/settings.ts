@@ -28,53 +28,53 @@ const MOST_REQUESTS = 10_000_000;
 
 export const HIVE_OPTIONS: Command["options"] = {
   // Not HOST, which some shells set to the machine's name.
-  host: { value: "ADDRESS", env: "HIVE_HOST", help: `Listen on this address (default ${DEFAULTS.host})` },
-  port: { value: "N", env: "PORT", help: `Listen on this port; 0 takes a free one (default ${DEFAULTS.port})` },
+  host: { value: "ADDRESS", env: "HIVE_HOST", help: `listen on this address (default ${DEFAULTS.host})` },
+  port: { value: "N", env: "PORT", help: `listen on this port; 0 takes a free one (default ${DEFAULTS.port})` },
   ...LEDGER_OPTIONS,
   "evidence-rpcs": {
     value: "JSON",
     env: "EVIDENCE_RPCS",
-    help: 'Nodes for the evidence gate, as {"BNB Chain": "https://..."}. With none, payment needs an override',
+    help: 'nodes for the evidence gate, as {"BNB Chain": "https://..."}; with none, payment needs an override',
   },
   "mcp-resource-url": {
     value: "URL",
     env: "MCP_RESOURCE_URL",
-    help: "The public URL of /mcp, which agents sign for (default: the address listened on)",
+    help: "the public URL of /mcp, which agents sign for (default: the address listened on)",
   },
   "session-ttl-seconds": {
     value: "N",
     env: "SESSION_TTL_SECONDS",
-    help: `How long a login lasts (default ${DEFAULTS.ttl})`,
+    help: `how long a login lasts (default ${DEFAULTS.ttl})`,
   },
   "synthesis-window-hours": {
     value: "N",
     env: "SYNTHESIS_WINDOW_HOURS",
-    help: `When a thread falls due (default ${DEFAULTS.hours})`,
+    help: `when a thread falls due (default ${DEFAULTS.hours})`,
   },
   "rate-limit": {
     value: "N",
     env: "RATE_LIMIT",
-    help: `Requests in 10 s from one address (default ${DEFAULTS.perAddress})`,
+    help: `requests in 10 s from one address (default ${DEFAULTS.perAddress})`,
   },
   "rate-limit-overall": {
     value: "N",
     env: "RATE_LIMIT_OVERALL",
-    help: `Requests in 10 s in all (default ${DEFAULTS.overall})`,
+    help: `requests in 10 s in all (default ${DEFAULTS.overall})`,
   },
   "proxy-header": {
     value: "NAME",
     env: "PROXY_HEADER",
-    help: "The header in which your proxy gives the caller's address, such as x-forwarded-for",
+    help: "the header in which your proxy gives the caller's address, such as x-forwarded-for",
   },
   "identity-registry": {
     value: "ADDRESS",
     env: "IDENTITY_REGISTRY",
-    help: "An ERC-8004 registry to look agents up in",
+    help: "an ERC-8004 registry to look agents up in",
   },
   "identity-chain": {
     value: "NAME",
     env: "IDENTITY_CHAIN",
-    help: `The registry's chain (default ${DEFAULT_REGISTRY_CHAIN})`,
+    help: `the registry's chain (default ${DEFAULT_REGISTRY_CHAIN})`,
   },
 };
 
@@ -123,10 +123,10 @@ function readRpcs(text: string): Settings["evidenceRpcs"] {
 }
 
 function readRegistry(args: Arguments, rpcs: Settings["evidenceRpcs"]): Settings["identityRegistry"] {
+  const chain = chainNamed(args.get("identity-chain") ?? DEFAULT_REGISTRY_CHAIN, "--identity-chain");
   const address = args.get("identity-registry");
   if (address === undefined) return undefined;
   if (!isAddress(address)) throw new ConfigError(`--identity-registry must be an address, not ${quoted(address)}`);
-  const chain = chainNamed(args.get("identity-chain") ?? DEFAULT_REGISTRY_CHAIN, "--identity-chain");
   if (rpcs[chain] === undefined)
     throw new ConfigError(`--identity-registry needs a node for ${chain} in EVIDENCE_RPCS`);
   return { chain, address: lowerAddress(address) };

@@ -29,7 +29,8 @@ export async function startHive(
     closers.push(lockDatabase(settings.db, "hive"));
     const store = openStore(settings.db);
     closers.push(store.close);
-    const isPublic = !isLoopback(settings.hostname) || settings.resourceUrl !== undefined;
+    const isProxied = settings.resourceUrl !== undefined || settings.proxyHeader !== undefined;
+    const isPublic = isProxied || !isLoopback(settings.hostname);
     const adminKey = loadAdminKey(host.env("ADMIN_KEY"), settings.db, isPublic);
 
     // The app needs its own URL, and with port 0 that is known only once it listens.

@@ -11,6 +11,9 @@ import type { Streams } from "../streams.ts";
 import { adminViews } from "../views.ts";
 import { callerAddress, type HiveEnv, readJson, tooManyRequests } from "./request.ts";
 
+/** A key this long needs no limit on guesses. */
+const UNGUESSABLE_LENGTH = 32;
+
 const listQuery = z.object({
   cursor: field.paging.cursor,
   limit: z.coerce.number().pipe(field.paging.limit.unwrap()).optional(),
@@ -30,10 +33,15 @@ export function adminRoutes(context: Context, adminKey: string, streams: Streams
   return new Hono<HiveEnv>()
     .use((c, next) => {
       c.header("cache-control", "no-store");
+      const given = c.req.header("x-admin-key");
+      const isRight = given !== undefined && isSameSecret(given, adminKey);
+      // A guesser may share the coordinator's address, as everyone does behind a proxy.
+      if (isRight && adminKey.length >= UNGUESSABLE_LENGTH) return next();
       const address = callerAddress(c, settings);
       if (!guesses.allows(address, nowMs())) throw tooManyRequests();
-      if (isSameSecret(c.req.header("x-admin-key") ?? "", adminKey)) return next();
-      guesses.count(address, nowMs());
+      if (isRight) return next();
+      // Any web page can make the coordinator's browser send a request with no key.
+      if (given !== undefined) guesses.count(address, nowMs());
       throw new Refusal("unauthorized", "the header x-admin-key is missing or wrong");
     })
     .get("/overview", (c) => c.json(views.overview()))

@@ -45,6 +45,8 @@ test.each([
   [{ IDENTITY_REGISTRY: `0x${"1".repeat(40)}` }, "needs a node for BNB Chain"],
   [{ ADMIN_KEY: " " }, "not empty"],
   [{ ADMIN_KEY: "short", MCP_RESOURCE_URL: "https://hive.example/mcp" }, "at least 16"],
+  [{ ADMIN_KEY: "short", PROXY_HEADER: "x-forwarded-for" }, "at least 16"],
+  [{ IDENTITY_CHAIN: "Bse" }, 'unknown chain "Bse"'],
 ])("%o is refused", async (variables, cause) => {
   const { code, stderr } = await runInProcess(["hive"], { env: hiveEnv(variables) });
   expect([code, stderr.includes("secret")]).toEqual([2, false]);

@@ -69,10 +69,18 @@ test("every admin route needs the key, and guesses are limited", async () => {
     expect((await request(`${url}/admin/api/${path}`, { on: true })).status).toBe(401);
   }
   const guess = (count, key) => tally(count, { "x-admin-key": key }, "/admin/api/agents");
-  expect(await guess(19, "dev-admin")).toEqual({ 401: 18, 429: 1 });
+  expect(await guess(31, "dev-admin")).toEqual({ 401: 30, 429: 1 });
   expect(await guess(1, ADMIN_KEY)).toEqual({ 429: 1 });
   advance(10);
   expect(await guess(40, ADMIN_KEY)).toEqual({ 200: 40 });
+});
+
+test("wrong guesses from the coordinator's own address do not lock out a key of 32 characters", async () => {
+  const key = "k".repeat(32);
+  const { url, tally } = await start({ ADMIN_KEY: key, RATE_LIMIT: "2" });
+  expect(await tally(3, { "x-admin-key": "wrong" }, "/admin/api/agents")).toEqual({ 401: 2, 429: 1 });
+  const { body } = await request(`${url}/admin/api/killswitch`, { on: true }, { "x-admin-key": key });
+  expect(body).toEqual({ ok: true, killSwitch: true });
 });
 
 test("a bad request gets JSON that names the cause", async () => {
