@@ -14,7 +14,7 @@ export interface Artifact {
   readonly runtimeBytecode: Hex;
 }
 
-export interface CompileOptions {
+interface CompileOptions {
   readonly compiler?: keyof typeof SETTINGS;
   /** Changes a source's text before it is compiled. */
   readonly edit?: (source: string, path: string) => string;

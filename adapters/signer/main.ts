@@ -1,7 +1,18 @@
+import { EXIT } from "../cli/command.ts";
+import { say } from "../cli/output.ts";
 import { runProgram } from "../cli/run.ts";
 import { nodeHost } from "../runtime/node-host.ts";
 import { program } from "./program.ts";
 
-const neverListens = () => Promise.reject(new Error("panda-signer runs no server"));
+/** A key, or most of one, alone or after `NAME=`. Decimal digits alone are an amount. */
+const KEY_ARGUMENT = /^([\w-]+=)?(?!\d+$)(0x)?[0-9a-f]{56,}$/i;
 
-process.exitCode = await runProgram(program, nodeHost(neverListens));
+const host = nodeHost(() => Promise.reject(new Error("panda-signer runs no server")));
+
+// Before any parsing, since an error would quote the argument, and `register` would put it on chain.
+if (host.args.some((word) => KEY_ARGUMENT.test(word.trim()))) {
+  say(host, `${program.name}: an argument looks like a key, and no option takes one; set PANDA_PRIVATE_KEY`);
+  process.exitCode = EXIT.usage;
+} else {
+  process.exitCode = await runProgram(program, host);
+}

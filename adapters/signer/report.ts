@@ -7,10 +7,14 @@ import type { Host } from "../runtime/host.ts";
 
 type Result = { transactions: readonly unknown[]; [field: string]: unknown };
 
-/** Prints the result of a command that runs once. */
-export function report(args: Arguments, host: Host, result: Result): void {
+export function printResult(args: Arguments, host: Host, result: object): void {
   if (wantsText(args)) print(host, `${columns(rowsOf(result), "").join("\n")}\n`);
   else printJson(host, result);
+}
+
+/** Prints the result of a command that takes steps, and says so if they were only listed. */
+export function report(args: Arguments, host: Host, result: Result): void {
+  printResult(args, host, result);
   if (!args.has("broadcast") && result.transactions.length > 0) {
     say(host, "This was a dry run, and nothing was signed. Add --broadcast to send it.");
   }

@@ -1,4 +1,4 @@
-import { formatEther, type Hex, type TransactionReceipt } from "viem";
+import type { Hex, TransactionReceipt } from "viem";
 import { UnfinishedError } from "../../core/base/errors.ts";
 import { say } from "../cli/output.ts";
 import type { Host } from "../runtime/host.ts";
@@ -54,14 +54,11 @@ export class Steps {
   }
 
   async #simulate(step: string, call: Call): Promise<Fee> {
-    const { node, sender } = this.#wallet;
+    const { sender } = this.#wallet;
     const fee = await sender.estimate(call).catch((cause) => {
       throw isRevert(cause) ? new UnfinishedError(`"${step}" would revert: ${revertReason(cause)}`, { cause }) : cause;
     });
-    const [balance, cost] = [await node.client.getBalance({ address: sender.address }), fee.gas * fee.gasPrice];
-    if (balance >= cost) return fee;
-    throw new UnfinishedError(
-      `"${step}" needs up to ${formatEther(cost)} BNB for gas, and ${sender.address} has ${formatEther(balance)}`,
-    );
+    await sender.checkCanPay(`"${step}"`, fee);
+    return fee;
   }
 }

@@ -3,7 +3,7 @@ import type { Address } from "../base/address.ts";
 /** In the kernel's order. */
 export const JOB_STATUSES = ["Open", "Funded", "Submitted", "Completed", "Rejected", "Expired"] as const;
 
-export type JobStatus = (typeof JOB_STATUSES)[number];
+type JobStatus = (typeof JOB_STATUSES)[number];
 
 /** A job as the kernel has it. Addresses are in lower case, and `expiredAt` is in Unix seconds. */
 export interface Job {

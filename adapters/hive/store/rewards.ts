@@ -18,6 +18,7 @@ export function rewardStore(database: Database) {
   return {
     page: (paging: Paging, agentId?: string) =>
       rewards.page("newest", agentId === undefined ? EVERY_ROW : ["agentId = ?", agentId], paging),
+    has: (id: string) => rewards.find(["id = ?", id]) !== undefined,
     forMessage: (messageId: string) => rewards.find(["messageId = ?", messageId]),
     isSlotPaid: (slot: string) => rewards.find(["slot = ?", slot]) !== undefined,
     add: (reward: Reward, slot: string) => rewards.insert(reward, { slot, tokens: RUBRIC[reward.reason] }),

@@ -6,7 +6,7 @@ import type { Desk } from "../settlement/desk.ts";
 
 const JOBS_A_READ = 250;
 
-export interface Sighting {
+interface Sighting {
   /** Oldest first. */
   readonly funded: readonly Job[];
   readonly ended: readonly number[];

@@ -1,5 +1,4 @@
 import { canonicalJson } from "../../../core/base/canonical.ts";
-import { ConfigError } from "../../../core/base/errors.ts";
 import { instantOfMillis } from "../../../core/base/instant.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
 import type { Settings } from "../../../core/gates/result.ts";
@@ -22,9 +21,6 @@ export class Gatekeeper {
   readonly #receiptKey: SigningKey | undefined;
 
   constructor(policy: Policy, receiptKey: SigningKey | undefined) {
-    const other = policy.require.find((gate) => gate !== "intent");
-    if (other !== undefined)
-      throw new ConfigError(`--policy requires the gate ${other}, but the agent runs only intent`);
     this.#policy = policy;
     this.#receiptKey = receiptKey;
   }

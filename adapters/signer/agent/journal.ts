@@ -17,7 +17,7 @@ export interface Attempt {
   readonly jobId: number;
 }
 
-export type Ending = "succeeded" | "reverted" | "displaced";
+type Ending = "succeeded" | "reverted" | "displaced";
 
 const SCHEMA: Schema = {
   name: "settlement journal",

@@ -1,4 +1,5 @@
 import {
+  formatEther,
   formatGwei,
   formatTransactionReceipt,
   type Hex,
@@ -10,6 +11,7 @@ import {
   type TransactionSerializedLegacy,
 } from "viem";
 import { type Address, lowerAddress, sameAddress } from "../../../core/base/address.ts";
+import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { UnfinishedError } from "../../../core/base/errors.ts";
 import { type ChainNode, failureOf, refusalOf } from "./node.ts";
 import { pause } from "./pause.ts";
@@ -41,7 +43,7 @@ export type Outcome =
   /** The wait ended first. It may still be mined, so `follow` it again before sending anything else. */
   | { readonly status: "pending"; readonly hash: Hex; readonly problem: string | undefined };
 
-export interface SenderSettings {
+interface SenderSettings {
   /** In wei. Nothing is signed at a higher price. */
   readonly maxGasPrice: bigint;
   readonly pollMs: number;
@@ -49,7 +51,7 @@ export interface SenderSettings {
   readonly replaceAfterMs: number;
 }
 
-export interface Wait {
+interface Wait {
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
 }
@@ -86,6 +88,16 @@ export class Sender {
       this.gasPrice(),
     ]);
     return { gas: (BigInt(gas) * 5n) / 4n, gasPrice };
+  }
+
+  /** Throws unless the key holds the gas. A transaction signed without it would wait, and could be mined at any time. */
+  async checkCanPay(what: string, { gas, gasPrice }: Fee): Promise<void> {
+    const [balance, cost] = [await this.#node.client.getBalance({ address: this.address }), gas * gasPrice];
+    if (balance >= cost) return;
+    const coin = this.#node.chainId === BSC_CHAIN_ID ? "BNB" : "of the chain's coin";
+    throw new UnfinishedError(
+      `${what} needs up to ${formatEther(cost)} ${coin} for gas, and ${this.address} has ${formatEther(balance)}`,
+    );
   }
 
   /** Throws an UnfinishedError while the node's price is over the limit. */

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import { isAddress, lowerAddress } from "../../../core/base/address.ts";
+import type { Address } from "../../../core/base/address.ts";
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { Refusal } from "../../../core/hive/refusal.ts";
+import type { Arguments } from "../../cli/arguments.ts";
 import { type Command, EXIT, type ExitCode } from "../../cli/command.ts";
-import { printJson, say } from "../../cli/output.ts";
+import { FORMAT_OPTION } from "../../cli/options.ts";
+import { say } from "../../cli/output.ts";
 import { LEDGER_OPTIONS, readLedgerSettings } from "../../hive/ledger-options.ts";
 import { openStore } from "../../hive/store/store.ts";
 import type { Host } from "../../runtime/host.ts";
@@ -13,18 +15,21 @@ import { lockDatabase } from "../../storage/lock.ts";
 import { openJournal } from "../mint/journal.ts";
 import { Minter, type MinterSetup, type Payout } from "../mint/minter.ts";
 import { checkToken } from "../mint/token.ts";
+import { addressOption } from "../options.ts";
+import { printResult } from "../report.ts";
 import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
 
 const now = () => Math.floor(Date.now() / 1000);
 
 export const command: Command = chainCommand({
   options: {
-    token: { value: "ADDRESS", env: "REWARD_TOKEN", required: true, help: "A token with mint(address,uint256)" },
-    "chain-id": { value: "N", help: `The token's chain (default ${BSC_CHAIN_ID})` },
+    token: { value: "ADDRESS", env: "REWARD_TOKEN", required: true, help: "a token with mint(address,uint256)" },
+    "chain-id": { value: "N", help: `the token's chain (default ${BSC_CHAIN_ID})` },
     ...LEDGER_OPTIONS,
-    journal: { value: "FILE", help: "The minter's own record (default: the database's name and .mints)" },
-    retry: { value: "REWARD", repeatable: true, help: "Mint again a reward in doubt, which you have found unpaid" },
+    journal: { value: "FILE", help: "the minter's own record (default: the database's name and .mints)" },
+    retry: { value: "REWARD", repeatable: true, help: "mint again a reward in doubt, which you have found unpaid" },
     ...WALLET_OPTIONS,
+    format: FORMAT_OPTION,
   },
   notes: [
     KEY_NOTE,
@@ -32,11 +37,9 @@ export const command: Command = chainCommand({
   ],
   async run(args, host) {
     const settings = readLedgerSettings(args);
-    const address = args.require("token");
-    if (!isAddress(address)) throw new ConfigError(`--token must be an address, not ${quoted(address)}`);
+    const token = addressOption(args, "token") as Address;
     if (!existsSync(settings.db))
       throw new ConfigError(`there is no hive database at ${settings.db}; name it with --db`);
-    const token = lowerAddress(address);
     const wallet = await openWallet(args, host, args.integer("chain-id", 1, Number.MAX_SAFE_INTEGER));
     await checkToken(wallet.node, token, settings.rewardDecimals);
     const closers: (() => void)[] = [];
@@ -46,14 +49,22 @@ export const command: Command = chainCommand({
       closers.push(ledger.close);
       const journal = openJournal(args.get("journal") ?? `${settings.db}.mints`, now);
       closers.push(journal.close);
-      return await payAll({ ledger, journal, wallet, token, settings, retry: args.all("retry"), now }, host);
+      const setup = { ledger, journal, wallet, token, settings, retry: args.all("retry"), now };
+      checkRetries(setup);
+      return await payAll(setup, args, host);
     } finally {
       for (const close of closers.reverse()) close();
     }
   },
 });
 
-async function payAll(setup: MinterSetup, host: Host): Promise<ExitCode> {
+function checkRetries({ ledger, journal, retry }: MinterSetup): void {
+  const unfinished = journal.unfinished().map(({ rewardId }) => rewardId);
+  const unknown = retry.find((id) => !ledger.rewards.has(id) && !unfinished.includes(id));
+  if (unknown !== undefined) throw new ConfigError(`--retry takes a reward_id, and there is no ${quoted(unknown)}`);
+}
+
+async function payAll(setup: MinterSetup, args: Arguments, host: Host): Promise<ExitCode> {
   const { broadcast } = setup.wallet;
   const rewards: Payout[] = [];
   try {
@@ -66,11 +77,11 @@ async function payAll(setup: MinterSetup, host: Host): Promise<ExitCode> {
     say(host, `Nothing more is minted: ${error.message}.`);
     return EXIT.refused;
   } finally {
-    printJson(host, { broadcast, token: setup.token, rewards });
+    printResult(args, host, { broadcast, token: setup.token, rewards });
   }
   const has = (...statuses: Payout["status"][]) => rewards.some(({ status }) => statuses.includes(status));
   if (rewards.length === 0) say(host, "Nothing is owed.");
-  if (has("would_mint")) say(host, "This was a dry run. Add --broadcast to mint.");
+  if (has("would_mint")) say(host, "This was a dry run, and nothing was signed. Add --broadcast to mint.");
   if (has("in_doubt")) say(host, "Look each reward in doubt up on chain. If it was not paid, name it with --retry.");
   return has("failed", "pending", "in_doubt") ? EXIT.unfinished : EXIT.ok;
 }

@@ -1,11 +1,10 @@
-import { ConfigError } from "../../../core/base/errors.ts";
 import { EXIT } from "../../cli/command.ts";
 import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
-import { policyOf } from "../../cli/policy-file.ts";
 import { readHead } from "../chain/read.ts";
+import { policyFor } from "../policy.ts";
 import { escrow } from "../posting/escrow.ts";
-import { describeAmount, readOrder } from "../posting/order.ts";
+import { describeAmount, readRequest, toOrder } from "../posting/order.ts";
 import { preflight } from "../posting/preflight.ts";
 import { formatTime, report } from "../report.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
@@ -37,14 +36,13 @@ export const command = chainCommand({
     "Example:\n  panda-signer post --token-in USDT --token-out WBNB --amount 600 --tip 0.5 --broadcast",
   ],
   async run(args, host) {
-    if (args.has("min-out") && args.has("slippage-bps"))
-      throw new ConfigError("give --min-out or --slippage-bps, not both");
+    const request = readRequest(args);
     const lifetime = args.integer("expires-in", LIFETIME.least, LIFETIME.most) ?? LIFETIME.usual;
-    const policy = policyOf(args, host);
+    const policy = policyFor(["units", "slippage"], args, host);
     const wallet = await openWallet(args, host);
     const desk = await openProvenDesk(args, wallet.node);
     const head = await readHead(wallet.node);
-    const order = await readOrder(args, wallet.node, desk, head);
+    const order = await toOrder(request, wallet.node, desk, head);
     const { quotedOut, minOut, verdict, findings, warnings } = await preflight(wallet, head, order, policy);
 
     const { tokenIn, tokenOut, amountIn, tipToken, tip } = order;

@@ -5,7 +5,6 @@ import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
 import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
-import { policyOf } from "../../cli/policy-file.ts";
 import { signingKeyOf } from "../../cli/receipt-files.ts";
 import { lockDatabase } from "../../storage/lock.ts";
 import { Agent } from "../agent/agent.ts";
@@ -13,6 +12,7 @@ import { Events } from "../agent/events.ts";
 import { Gatekeeper } from "../agent/gatekeeper.ts";
 import { Journal } from "../agent/journal.ts";
 import { PANCAKESWAP_LIST, Safelist } from "../agent/safelist.ts";
+import { policyFor } from "../policy.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
 import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
 
@@ -43,7 +43,7 @@ export const command = chainCommand({
   async run(args, host) {
     const intervalMs = readInterval(args.get("interval") ?? "1");
     const events = new Events(args, host);
-    const policy = policyOf(args, host);
+    const policy = policyFor(["intent"], args, host);
     const gatekeeper = new Gatekeeper(policy, await signingKeyOf(args, host));
     const wallet = await openWallet(args, host);
     const desk = await openProvenDesk(args, wallet.node);

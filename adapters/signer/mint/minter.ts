@@ -115,6 +115,7 @@ export class Minter {
       if (!isRevert(error)) throw error;
       return payoutOf(order, "failed", `the token refuses; may ${wallet.sender.address} mint? (${failureOf(error)})`);
     }
+    await wallet.sender.checkCanPay("a mint", fee);
     if (wallet.broadcast) return this.#send(debt, order, fee);
     this.#rehearsed.push(order);
     return payoutOf(order, "would_mint");

@@ -11,7 +11,7 @@ import { type Steps, UnresolvedError } from "../steps.ts";
 import type { Wallet } from "../wallet.ts";
 import { describeAmount, type Order } from "./order.ts";
 
-export interface Posting {
+interface Posting {
   readonly wallet: Wallet;
   readonly desk: Desk;
   readonly steps: Steps;

@@ -1,7 +1,7 @@
 import { formatUnits } from "viem";
 import type { Address } from "../../../core/base/address.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
-import { MAX_UINT256, parseDecimal, powerOfTen } from "../../../core/base/decimal.ts";
+import { type Decimal, MAX_UINT256, parseDecimal, powerOfTen } from "../../../core/base/decimal.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import type { Arguments } from "../../cli/arguments.ts";
@@ -30,10 +30,35 @@ export interface Order {
   readonly tip: bigint;
 }
 
-export async function readOrder(args: Arguments, node: ChainNode, { kernel }: Desk, block: Block): Promise<Order> {
+/** The order as the command line has it. It needs no node, so a slip is named before any is asked. */
+export function readRequest(args: Arguments) {
+  if (args.has("min-out") && args.has("slippage-bps")) {
+    throw new ConfigError("give --min-out or --slippage-bps, not both");
+  }
+  const statedRawAmount = args.get("raw-amount");
+  if (statedRawAmount !== undefined && !/^\d+$/.test(statedRawAmount)) {
+    throw new ConfigError(`--raw-amount must be a whole number of base units, not ${quoted(statedRawAmount)}`);
+  }
+  return {
+    tokens: {
+      "token-in": tokenOption(args, "token-in"),
+      "token-out": tokenOption(args, "token-out"),
+      "tip-token": tokenOption(args, "tip-token"),
+    },
+    amount: readAmount(args, "amount"),
+    minOut: args.has("min-out") ? readAmount(args, "min-out") : undefined,
+    slippageBps: args.integer("slippage-bps", 0, 10_000),
+    statedRawAmount,
+    tip: readAmount(args, "tip"),
+  };
+}
+
+type Request = ReturnType<typeof readRequest>;
+
+export async function toOrder(request: Request, node: ChainNode, { kernel }: Desk, block: Block): Promise<Order> {
   const defaultTipToken = await kernel.defaultTipToken(block);
-  const readToken = async (option: string): Promise<Token> => {
-    const address = tokenOption(args, option) ?? defaultTipToken;
+  const readToken = async (option: keyof Request["tokens"]): Promise<Token> => {
+    const address = request.tokens[option] ?? defaultTipToken;
     const decimals = await decimalsOf(node, address);
     if (decimals === null) throw new ConfigError(`--${option} ${address} is not a token on this chain`);
     const isScaled = await isScaledUi(node, address, block);
@@ -52,11 +77,11 @@ export async function readOrder(args: Arguments, node: ChainNode, { kernel }: De
     tokenOut,
     tipToken,
     isDefaultTipToken: tipToken.address === defaultTipToken,
-    amountIn: readAmount(args, "amount", tokenIn),
-    minOut: args.has("min-out") ? readAmount(args, "min-out", tokenOut) : undefined,
-    slippageBps: args.integer("slippage-bps", 0, 10_000),
-    statedRawAmount: args.get("raw-amount"),
-    tip: readAmount(args, "tip", tipToken),
+    amountIn: inBaseUnits(request.amount, "amount", tokenIn),
+    minOut: request.minOut && inBaseUnits(request.minOut, "min-out", tokenOut),
+    slippageBps: request.slippageBps,
+    statedRawAmount: request.statedRawAmount,
+    tip: inBaseUnits(request.tip, "tip", tipToken),
   };
 }
 
@@ -66,13 +91,15 @@ export function describeAmount(amount: bigint, { address, decimals }: Token): st
   return `${formatUnits(amount, decimals)} ${symbol ?? `of ${address}`}`;
 }
 
-/** Never rounds. */
-function readAmount(args: Arguments, option: string, { decimals }: Token): bigint {
+function readAmount(args: Arguments, option: string): Decimal {
   const text = args.require(option);
   const value = /^\d+(\.\d+)?$/.test(text) ? parseDecimal(text) : null;
-  if (value === null || value.units === 0n) {
-    throw new ConfigError(`--${option} must be a number of tokens over 0, such as 1250.5, not ${quoted(text)}`);
-  }
+  if (value !== null && value.units > 0n) return value;
+  throw new ConfigError(`--${option} must be a number of tokens over 0, such as 1250.5, not ${quoted(text)}`);
+}
+
+/** Never rounds. */
+function inBaseUnits(value: Decimal, option: string, { decimals }: Token): bigint {
   const [scaled, divisor] = [value.units * powerOfTen(decimals), powerOfTen(value.scale)];
   if (scaled % divisor !== 0n)
     throw new ConfigError(`--${option} has more decimal places than the token's ${decimals}`);

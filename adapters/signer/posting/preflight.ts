@@ -1,6 +1,6 @@
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { compare, type Decimal, decimalOf, formatDecimal } from "../../../core/base/decimal.ts";
-import { UnfinishedError } from "../../../core/base/errors.ts";
+import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
 import { instantOfMillis } from "../../../core/base/instant.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
 import { type Settings, type Verdict, verdictOf } from "../../../core/gates/result.ts";
@@ -14,7 +14,15 @@ import { Market } from "../settlement/market.ts";
 import type { Wallet } from "../wallet.ts";
 import type { Order } from "./order.ts";
 
-export interface Preflight {
+/** A tip up to this may exceed its order, since a tiny order still needs a tip that pays for the gas. */
+const PLAUSIBLE_TIP_USD = 10;
+
+interface Worth {
+  readonly tipUsd: Decimal | null;
+  readonly orderUsd: Decimal | null;
+}
+
+interface Preflight {
   readonly quotedOut: bigint;
   readonly minOut: bigint;
   readonly verdict: Verdict;
@@ -39,6 +47,8 @@ export async function preflight(
   const trade = { tokenIn: tokenIn.address, tokenOut: tokenOut.address, amountIn };
   const route = await market.route(trade, HOP_TOKENS, await sender.gasPrice());
   if (route === null) throw new UnfinishedError("PancakeSwap has no route that takes this amount between these tokens");
+  const worth = await worthOf(market, order);
+  refuseOutsizedTip(worth);
   const quotedOut = route.amountOut;
   const minOut =
     order.minOut ?? lessBps(quotedOut, decimalOf(order.slippageBps ?? policy.slippage.max_slippage_bps), "up");
@@ -65,7 +75,7 @@ export async function preflight(
   const findings = [runGate("units", units, settings), runGate("slippage", slippage, settings)].flatMap(
     (result) => result.findings,
   );
-  const warnings = await warningsOf(market, order, quotedOut, minOut, policy.intent);
+  const warnings = warningsOf(worth, quotedOut, minOut, policy.intent);
   return { quotedOut, minOut, verdict: verdictOf(findings, settings.enforcement), findings, warnings };
 }
 
@@ -78,11 +88,24 @@ async function liquidityUsd(market: Market, { tokenOut }: Order, route: Route): 
   return worth === null ? decimalOf(0) : { ...worth, units: (worth.units * held) / route.amountOut };
 }
 
-async function warningsOf(market: Market, order: Order, quotedOut: bigint, minOut: bigint, limits: Policy["intent"]) {
+async function worthOf(market: Market, order: Order): Promise<Worth> {
   const [tipUsd, orderUsd] = await Promise.all([
     market.saleUsd(order.tipToken.address, order.tip),
     market.worthUsd(order.tokenIn.address, order.amountIn),
   ]);
+  return { tipUsd, orderUsd };
+}
+
+/** An agent takes the tip within seconds, so a slip in it is as final as one in the minimum. */
+function refuseOutsizedTip({ tipUsd, orderUsd }: Worth): void {
+  if (tipUsd === null || orderUsd === null) return;
+  if (compare(tipUsd, orderUsd) <= 0 || compare(tipUsd, decimalOf(PLAUSIBLE_TIP_USD)) <= 0) return;
+  throw new ConfigError(
+    `the tip is worth more than the order, and over $${PLAUSIBLE_TIP_USD}: check --tip and --amount`,
+  );
+}
+
+function warningsOf({ tipUsd, orderUsd }: Worth, quotedOut: bigint, minOut: bigint, limits: Policy["intent"]) {
   const warnings: string[] = [];
   if (tipUsd === null || compare(tipUsd, decimalOf(limits.min_tip_usd)) < 0) {
     warnings.push(`the tip would not sell for $${limits.min_tip_usd} (intent.min_tip_usd)`);

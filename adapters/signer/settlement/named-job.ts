@@ -16,7 +16,9 @@ export async function openNamedJob(args: Arguments, host: Host) {
   if (id > count) throw new ConfigError(`there is no job ${id}: the kernel has ${count}`);
   const job = await desk.kernel.job(id, head);
   if (job.hook !== desk.address) {
-    throw new ConfigError(`job ${id} is not on the Desk at ${desk.address}: its hook is ${job.hook}`);
+    throw new ConfigError(
+      `job ${id} is not on the Desk at ${desk.address}: its hook is ${job.hook}; if that is an older Desk, name it with --desk`,
+    );
   }
   return { wallet, desk, head, job, intent: await readIntent(wallet.node, desk, id, head) };
 }

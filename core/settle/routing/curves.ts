@@ -11,7 +11,7 @@ export interface Pool {
   readonly reserves?: Reserves;
 }
 
-export type Reserves = readonly [reserveIn: bigint, reserveOut: bigint];
+type Reserves = readonly [reserveIn: bigint, reserveOut: bigint];
 
 export interface PoolSwap {
   readonly pool: Pool;

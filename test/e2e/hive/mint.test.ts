@@ -71,6 +71,21 @@ test("a mint whose answer is lost was stored before it was sent, and is not sent
   expect(await token.mints()).toHaveLength(1);
 });
 
+test("without the gas for a mint, none is signed", async () => {
+  const { hive, mint } = await start();
+  const balance = await evm.client.getBalance(MINTER);
+  await evm.setBalance(MINTER.address, 1n);
+  onTestFinished(() => evm.setBalance(MINTER.address, balance));
+  expect(await mint()).toMatchObject({ code: 3, stderr: expect.stringContaining("BNB for gas") });
+  expect(queryFile(`${hive.db}.mints`, "SELECT raw FROM transactions")).toEqual([]);
+});
+
+test("--format text names each reward", async () => {
+  const { hive, token } = await start();
+  const { stdout } = await runInProcess(["mint", "--format", "text"], { program, env: token.mintEnv(hive.db) });
+  expect(stdout).toMatch(/^rewards +reward_id=reward_\w+ .*status=would_mint$/m);
+});
+
 test("a mint that reverts is not booked, and is paid later", async () => {
   const { token, mint, onFirst, booked } = await start();
   const handOver = async (from, to) => {
@@ -168,6 +183,8 @@ test("a wrong token, unit, chain or database, and a second minter, are refused b
   const { hive, mint } = await start();
   const refused = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
   expect(await mint("--token", randomHex(20))).toMatchObject(refused("no contract"));
+  expect(await mint("--token", "0x55d398326f99059fF775485246999027B3197956")).toMatchObject(refused("checksum"));
+  expect(await mint("--retry", "reward_1")).toMatchObject(refused('there is no "reward_1"'));
   expect(await mint("--reward-decimals", "6")).toMatchObject(refused("has 18 decimals"));
   expect(await mint("--chain-id", "369")).toMatchObject(refused("not on chain 369"));
   expect(await mint("--db", `${hive.db}x`)).toMatchObject(refused("no hive database"));

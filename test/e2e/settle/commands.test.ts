@@ -9,6 +9,7 @@ import { HOP_TOKENS } from "../../../adapters/signer/settlement/desk.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
 import { testAccount } from "../../support/chain/evm.ts";
 import { fromRoot } from "../../support/paths.ts";
+import { run } from "../../support/runtimes.ts";
 import { AGENT, CLIENT, REGISTRY, RIVAL, standIns } from "../../support/settle/exchange.ts";
 import { DROP, startServer } from "../../support/settle/proxy.ts";
 import { sharedStack } from "../../support/settle/shared-stack.ts";
@@ -142,6 +143,16 @@ describe("wrong configuration stops the agent at its start", () => {
   });
 });
 
+test.each([
+  ["a value", ["settle", "--key", AGENT.privateKey], "looks like a key"],
+  ["bare digits after =", ["register", `--name=${AGENT.privateKey.slice(2)}`], "looks like a key"],
+  ["a long amount, which is none", ["post", `--raw-amount=${"1".repeat(64)}`], "is required"],
+])("a key is refused and never quoted: %s", async (_, words, cause) => {
+  const ended = await run("signer", words, { env: stack.env() });
+  expectStopped(ended, 2, cause);
+  expect(ended.stderr).not.toContain(AGENT.privateKey.slice(2, 12));
+});
+
 describe("post", () => {
   beforeEach(() => stack.giveClient({ USDT: parseEther("600"), U: parseEther("1") }));
 
@@ -175,10 +186,29 @@ describe("post", () => {
     ["--amount 1 --expires-in 300", 2, "--expires-in must be"],
     [`--amount 1 --tip-token ${RIVAL.address}`, 2, "is not a token on this chain"],
     ["--amount 1 --tip-token BNB", 2, "one of WBNB, USDT"],
+    ["--amount 1 --raw-amount 1e18", 2, "--raw-amount must be a whole number"],
     ["--amount 601", 3, "the job needs 601 USDT"],
     ["--amount 600 --tip-token USDT", 3, "the job needs 601 USDT"],
   ])("%s is refused", async (words, code, cause) => {
     expectStopped(await stack.asClient(`${POST} ${words} --broadcast`), code, cause);
+  });
+
+  test("names a slip before it asks the node", async () => {
+    expectStopped(await stack.asClient(`${POST} --amount x`), 2, "--amount must be");
+    expect(proxy.calls).toEqual([]);
+  });
+
+  test("refuses a policy that requires a gate it does not run", async () => {
+    const post = (require) =>
+      stack.asClient(`${POST} --amount 5 --broadcast --policy ${stack.writeJson("p.json", { version: "t", require })}`);
+    expectStopped(await post(["slippage", "rug"]), 2, "requires the gate rug");
+    expect((await post(["slippage", "units"])).code).toBe(0);
+  });
+
+  test("refuses a tip that is worth more than the order and over $10", async () => {
+    const post = (words) => stack.asClient(`post --token-in USDT --token-out WBNB --tip-token USDT ${words}`);
+    expectStopped(await post("--amount 0.5 --tip 10.01 --broadcast"), 2, "check --tip and --amount");
+    expect([(await post("--amount 0.5 --tip 10")).code, (await post("--amount 20 --tip 20")).code]).toEqual([0, 0]);
   });
 
   test("refuses a scaled-UI token, and one that has no pool", async () => {
