@@ -53,6 +53,8 @@ export function openJournal(path: string, now: () => number) {
   return {
     forSlot,
     addVersion,
+    hasPaid: (txHash: Hex) =>
+      database.get("SELECT 1 FROM mints WHERE state = 'minted' AND txHash = ?", txHash) !== undefined,
     unfinished: () => database.all<Mint>("SELECT * FROM mints WHERE state IN ('signed', 'in_doubt') ORDER BY id"),
     add: ({ slot, rewardId, chainId, token, recipient, amount, tokens }: Order, raw: Hex) =>
       database.transaction(() => {

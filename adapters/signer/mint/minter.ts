@@ -179,6 +179,11 @@ export class Minter {
       this.#release(mint.rewardId, { ...mint, txHash: hash });
       return payoutOf(mint, "failed", "the transaction reverted", hash);
     }
+    // Two equal rewards signed at one nonce are the same transaction, and it pays only one of them.
+    if (outcome.status === "succeeded" && journal.hasPaid(hash)) {
+      this.#release(mint.rewardId, mint);
+      return payoutOf(mint, "failed", "the node gave a stale nonce, which paid an earlier reward; run again");
+    }
     if (outcome.status === "succeeded" && showsPayment(outcome.receipt, mint)) {
       journal.setState(mint, "minted", hash);
       return this.#book(mint, hash);

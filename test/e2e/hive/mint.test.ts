@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { parseGwei, toHex } from "viem";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { compile } from "../../../adapters/contracts/compile.ts";
 import { program } from "../../../adapters/signer/program.ts";
@@ -45,7 +46,7 @@ async function start(count = 1) {
     };
   };
   const booked = async () => (await hive.admin("rewards")).rewards.map(({ txHash }) => txHash).reverse();
-  return { hive, token, agent, earn, run, mint: (...args) => run("--broadcast", ...args), onFirst, booked };
+  return { hive, token, node, agent, earn, run, mint: (...args) => run("--broadcast", ...args), onFirst, booked };
 }
 
 test("a dry run sends nothing, a real one pays and books each reward, and another finds nothing owed", async () => {
@@ -117,6 +118,22 @@ test("a mint whose nonce went elsewhere stays in doubt until it is retried by na
   const retry = () => mint("--replace-after", "1", "--retry", rewards[0].reward_id);
   expect([(await retry()).statuses, (await retry()).statuses]).toEqual([["minted"], []]);
   expect(await token.mints()).toHaveLength(1);
+});
+
+test("a stale nonce, which signs an earlier mint again, does not book its receipt twice", async () => {
+  const { token, node, earn, mint, booked } = await start(2);
+  let staleNonce;
+  node.intercept = ({ method, params }) => {
+    if (method === "eth_gasPrice") return { result: toHex(parseGwei("3")) };
+    return params?.[1] === "pending" && staleNonce ? { result: staleNonce } : undefined;
+  };
+  await mint();
+  await earn();
+  staleNonce = toHex((await evm.client.getTransactionCount(MINTER)) - 1);
+  expect(await mint()).toMatchObject({ code: 3, rewards: [{ reason: expect.stringContaining("stale nonce") }] });
+  staleNonce = undefined;
+  expect((await mint()).statuses).toEqual(["minted"]);
+  expect((await token.mints()).map(({ txHash }) => txHash)).toEqual(await booked());
 });
 
 test("neither a ledger from a backup nor a lost journal pays twice", async () => {
