@@ -69,11 +69,9 @@ type Der = Uint8Array<ArrayBuffer>;
 
 function blocksOf(pem: string | Uint8Array, label: "PRIVATE KEY" | "PUBLIC KEY"): [Der, ...Der[]] {
   // A key that was pasted into a variable often has its line breaks as a backslash and an n.
-  const blocks = [
-    ...decodeText(pem)
-      .replaceAll(/\\[rn]/g, "\n")
-      .matchAll(PEM_BLOCK),
-  ];
+  const text = decodeText(pem).replaceAll(/\\[rn]/g, "\n");
+  const blocks = [...text.matchAll(PEM_BLOCK)];
+  if (text.split("-----BEGIN").length - 1 > blocks.length) throw new ConfigError("a key in it is cut short or damaged");
   const wrong = blocks.find((block) => block[1] !== label)?.[1];
   if (wrong === "PUBLIC KEY") throw new ConfigError("it is a public key; signing needs the private one");
   if (wrong === "PRIVATE KEY") throw new ConfigError("it holds a private key; give the public one, FILE.pub");

@@ -128,7 +128,7 @@ function age(seconds: number): string {
 
 function notAnObjectHint(value: Json): string {
   if (Array.isArray(value))
-    return "The input is a list. Give one packet, or put one on each line, with no brackets or commas, and use --batch.";
+    return "The input is a list. Give one packet; for several, put one on each line, with no brackets or commas, and use --batch.";
   if (typeof value === "string" && value.trimStart().startsWith("{"))
     return "The input is JSON inside a string. Give the object itself.";
   return `The input is ${shown(value)}. A packet is a JSON object with 18 fields.`;

@@ -21,10 +21,10 @@ export interface Pieces<Piece> {
 
 /** Cuts the pieces out of real results, so that they cannot differ from what `formatResult` prints. */
 export function cutPieces<Piece>(version: string, indent: Indent, convert: (text: string) => Piece): Pieces<Piece> {
-  // No version holds a control character, so this marks only the holes.
-  const HOLE = "\0";
+  // Longer than the version, so that it marks only the holes.
+  const HOLE = "#".repeat(version.length + 1);
   const cut = (reasons: string[], presentCount: number) =>
-    formatResult(resultOf(HOLE, [HOLE, HOLE], version, reasons, coverageOf(presentCount)), indent).split("\\u0000");
+    formatResult(resultOf(HOLE, [HOLE, HOLE], version, reasons, coverageOf(presentCount)), indent).split(HOLE);
   const [opening = "", beforeIds = "", betweenIds = "", researchEnding = ""] = cut([], FIELDS.length);
   const [, , , beforeReasons, betweenReasons] = cut([HOLE, HOLE], 0);
   return {

@@ -62,7 +62,7 @@ test.each([
   expect(evaluate(packet, { now: NOW }).blocked_reasons).toEqual([]);
 });
 
-test.each(['é"\\', "\\u0000", '"field_presence_coverage": 1,'])(
+test.each(['é"\\', "\\u0000", "#", '"field_presence_coverage": 1,'])(
   "a policy called %s prints alike by every path",
   async (version) => {
     const policy = JSON.stringify({ version, evidence: { chain_id: 97 } });

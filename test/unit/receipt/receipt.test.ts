@@ -227,6 +227,7 @@ describe("key files", () => {
     [KEYS.key.replaceAll("PRIVATE", "OPENSSH PRIVATE"), "of type OPENSSH PRIVATE KEY"],
     [KEYS.key.replace("MC4", "M!4"), "base64 is damaged"],
     [KEYS.key + OTHER_KEYS.key, "several private keys"],
+    [KEYS.key + OTHER_KEYS.key.slice(0, 60), "cut short or damaged"],
     ["", "not a PEM file"],
   ])("a bad key is exit 2 with its cause, and is not shown: %#", async (text, cause) => {
     const outcome = await validateWith(scratchFile("key", text));
