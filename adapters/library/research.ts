@@ -12,8 +12,8 @@ import type { Progress } from "../research/gather.ts";
 import { researchProposal } from "../research/online.ts";
 import { replayBundle, runResearch } from "../research/research.ts";
 import { Sources } from "../research/sources.ts";
-import { type Options, policyFor } from "./options.ts";
-import { type GateOptions, settingsFor } from "./settings.ts";
+import { type Options, policyFor, refuseUnknownOptions } from "./options.ts";
+import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
 export type { Tool } from "../../core/research/names.ts";
 export type { ResearchReport } from "../../core/research/report.ts";
@@ -46,6 +46,8 @@ export interface ResearchOptions extends Options, Partial<Pick<OnlineOptions, "s
  * const { result, fields } = await research({ token_address, order_usd: 50 }, { sources });
  */
 export async function research(request: ResearchRequest, options: ResearchOptions): Promise<ResearchReport> {
+  refuseUnknownOptions(request, ["token_address", "order_usd", "slippage_bps", "tool"]);
+  refuseUnknownOptions(options, ["now", "policy", "sources", "replies", "replyTime", "onProgress", "onBundle"]);
   const { sources, replies, replyTime, onProgress, onBundle } = options;
   if (sources !== undefined || replies === undefined) requireSources(sources, "research() needs `replies`, or");
   const { report, bundle } = await runResearch(request, {
@@ -65,6 +67,7 @@ export async function research(request: ResearchRequest, options: ResearchOption
  * @example const { packet } = await replay(await readFile("bundle.json"));
  */
 export async function replay(bundle: string | Uint8Array, options: Options = {}): Promise<ResearchReport> {
+  refuseUnknownOptions(options, ["now", "policy"]);
   return (await replayBundle(parseBundle(bundle), settingsOf(options))).report;
 }
 
@@ -77,6 +80,7 @@ export async function validateOnline(
   input: string | Uint8Array | object,
   options: OnlineOptions,
 ): Promise<ValidateResult & { receipt?: Receipt }> {
+  refuseUnknownOptions(options, [...GATE_OPTIONS, "sources", "key", "onProgress"]);
   const { sources, onProgress, key } = options;
   requireSources(sources, "validateOnline() needs");
   const { policy, enforcement } = settingsFor(options);

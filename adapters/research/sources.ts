@@ -4,10 +4,12 @@ import { formatInstant } from "../../core/base/instant.ts";
 import type { Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES, type Source } from "../../core/research/names.ts";
 import type { Reply } from "../../core/research/providers/reply.ts";
+import { refuseUnknownOptions } from "../library/options.ts";
 import { hostTime } from "../runtime/clock.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Fetch, type Fetched, fetchBounded, within } from "./http.ts";
 import { RateLimit } from "./rate-limit.ts";
+import { VARIABLES } from "./settings.ts";
 
 /** Set by the operator, never by a request. */
 export interface SourceSettings {
@@ -70,8 +72,9 @@ export class Sources {
   readonly #lines = new Map<Source, { endpoint: Endpoint; limit: RateLimit }>();
   readonly #underWay = new Map<string, { outcome: Promise<Outcome>; deadline: number }>();
 
-  /** Throws a ConfigError on a bad URL or time limit. It opens no connection. */
+  /** Throws a ConfigError on an unknown setting, or a bad URL or time limit. It opens no connection. */
   constructor(settings: SourceSettings = {}) {
+    refuseUnknownOptions(settings, [...Object.keys(VARIABLES), "fetch"]);
     const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, etherscanKey } = settings;
     if (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS)) {
       throw new ConfigError(`the timeout must be a number of seconds, over 0 and at most ${MAX_TIMEOUT_SECONDS}`);

@@ -166,6 +166,12 @@ describe("research", () => {
   });
 
   test("misuse rejects", async () => {
+    const request = { token_address: sound, order_usd: 50 };
+    await expect(research({ ...request, slipage_bps: 1 }, { sources })).rejects.toThrow('"slippage_bps"');
+    await expect(research(request, { sources, polcy: {} })).rejects.toThrow('"policy"');
+    await expect(validateOnline({ research: request }, { sources, polcy: {} })).rejects.toThrow('"policy"');
+    await expect(replay("{}", { polcy: {} })).rejects.toThrow('"policy"');
+    expect(() => new Sources({ ...world.standIns.settings, rcp: "" })).toThrow("no option rcp");
     await expect(research({ token_address: sound, order_usd: 50 }, {})).rejects.toThrow("new Sources()");
     await expect(research({ token_address: sound, order_usd: "50" }, { sources })).rejects.toThrow(
       "order_usd must be a number",
