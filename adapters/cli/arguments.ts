@@ -88,7 +88,7 @@ function readOption(word: string, rest: string[], command: Command, values: Map<
   }
   const next = rest[0] === undefined || rest[0].startsWith("--") || equals >= 0 ? undefined : rest.shift();
   const value = equals >= 0 ? word.slice(equals + 1) : (next ?? option.implied);
-  if (value === undefined) throw new ConfigError(`${flag} needs a value: ${spelled(name, option)}`);
+  if (!value) throw new ConfigError(`${flag} needs a value: ${spelled(name, option)}`);
   values.set(name, [...(values.get(name) ?? []), checkedChoice(name, option, value)]);
 }
 

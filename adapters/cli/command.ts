@@ -38,7 +38,7 @@ export interface Command {
 }
 
 /** A command is loaded only when it is run, so that none pays for another's imports. */
-export interface CommandEntry {
+interface CommandEntry {
   readonly summary: string;
   load(): Promise<{ command: Command }>;
 }

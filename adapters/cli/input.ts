@@ -1,3 +1,4 @@
+import { withRoom } from "../../core/base/bytes.ts";
 import { ConfigError } from "../../core/base/errors.ts";
 import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
 import { InputError } from "../../core/base/json/input-error.ts";
@@ -39,11 +40,7 @@ export function readInput(host: Host, path: string, limit = MAX_INPUT_BYTES): Ui
   let input = new Uint8Array(0);
   let length = 0;
   for (const { bytes } of readPieces(host, path)) {
-    if (length + bytes.length > input.length) {
-      const larger = new Uint8Array(Math.max(length + bytes.length, length * 2));
-      larger.set(input);
-      input = larger;
-    }
+    input = withRoom(input, length + bytes.length);
     input.set(bytes, length);
     length += bytes.length;
     if (length > limit) break;

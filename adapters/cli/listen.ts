@@ -1,5 +1,6 @@
 import process from "node:process";
 import { ConfigError } from "../../core/base/errors.ts";
+import { sleep } from "../runtime/clock.ts";
 import type { Host, Listener, RequestHandler } from "../runtime/host.ts";
 import { causeOf } from "./host-errors.ts";
 
@@ -30,5 +31,5 @@ export function stopSignal(): Promise<void> {
 
 /** Lets the requests under way finish, for at most 30 s or until another signal. */
 export async function drain(listener: Listener): Promise<void> {
-  await Promise.race([listener.close(), stopSignal(), new Promise((resolve) => setTimeout(resolve, DRAIN_MS))]);
+  await Promise.race([listener.close(), stopSignal(), sleep(DRAIN_MS)]);
 }

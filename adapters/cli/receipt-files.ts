@@ -13,7 +13,7 @@ export const RECEIPT_OPTIONS: Record<string, Option> = {
   receipt: { value: "FILE", help: "where to write a signed receipt; it needs --key" },
 };
 
-export interface ReceiptTarget {
+interface ReceiptTarget {
   readonly key: SigningKey;
   save(receipt: Receipt): void;
 }

@@ -1,7 +1,7 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import type { Access } from "./app.ts";
 
-export interface AccessChoice {
+interface AccessChoice {
   readonly token?: string;
   readonly isPublic: boolean;
   readonly onLoopback: boolean;

@@ -1,6 +1,7 @@
+import { withRoom } from "../../core/base/bytes.ts";
 import { HttpError } from "./errors.ts";
 
-export interface BodyLimits {
+interface BodyLimits {
   readonly maxBytes: number;
   /** For the whole body, so that a slow sender cannot hold a connection. */
   readonly timeoutMs: number;
@@ -46,11 +47,7 @@ async function readChunks(request: Request, maxBytes: number): Promise<ArrayBuff
   for (let next = await reader?.read(); next?.value !== undefined; next = await reader?.read()) {
     const end = length + next.value.length;
     if (end > maxBytes) throw tooLarge(maxBytes);
-    if (end > body.length) {
-      const larger = new Uint8Array(Math.min(end * 2, maxBytes));
-      larger.set(body);
-      body = larger;
-    }
+    body = withRoom(body, end, maxBytes);
     body.set(next.value, length);
     length = end;
   }

@@ -1,4 +1,4 @@
-export interface PageAssets {
+interface PageAssets {
   readonly html: string;
   readonly css: string;
   readonly script: string;

@@ -3,10 +3,11 @@ import type { Instant } from "../../core/base/instant.ts";
 import { LineSplitter } from "../../core/base/json/lines.ts";
 import type { CheckPolicy } from "../../core/check/limits.ts";
 import { ResultWriter } from "../../core/check/writer.ts";
+import { sleep } from "../runtime/clock.ts";
 
 export const JSON_LINES = "application/x-ndjson";
 
-export type Responder = (body: Uint8Array, now: Instant) => Response;
+type Responder = (body: Uint8Array, now: Instant) => Response;
 
 const STEP_BYTES = 2048;
 const CHUNK_BYTES = 256 * 1024;
@@ -28,7 +29,7 @@ export function batchResponder(policy: CheckPolicy): Responder {
     const results = new ReadableStream({
       async pull(controller) {
         // Other requests get their turn between chunks.
-        if (at > 0) await new Promise((resolve) => setTimeout(resolve));
+        if (at > 0) await sleep(0);
         for (; at < body.length && writer.length < CHUNK_BYTES; at += STEP_BYTES)
           lines.push(body.subarray(at, at + STEP_BYTES));
         if (at >= body.length) lines.end();

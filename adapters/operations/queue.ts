@@ -1,3 +1,5 @@
+import { sleep } from "../runtime/clock.ts";
+
 /** Work that was turned away because too much was asked for. Trying again later can help. */
 export class BusyError extends Error {
   override readonly name = "BusyError";
@@ -9,7 +11,7 @@ export class BusyError extends Error {
   }
 }
 
-export interface QueueLimits {
+interface QueueLimits {
   readonly running: number;
   readonly waiting: number;
   readonly perMinute: number;
@@ -45,7 +47,7 @@ export class Queue {
         index = this.#live().indexOf(place)
       ) {
         if (index < 0) throw new BusyError(`research could not start within ${maxWaitMs / 1000} s`, 5);
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        await sleep(POLL_MS);
       }
       place.lapsesAt = Date.now() + LEASE_MS;
       return await job();

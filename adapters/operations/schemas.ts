@@ -20,7 +20,7 @@ export function objectSchema(
   return { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
 }
 
-export const RECEIPT_SCHEMA = {
+const RECEIPT_SCHEMA = {
   description: "A signed DSSE envelope, if the operator has set a key.",
   ...envelopeShape.schema,
 };

@@ -8,7 +8,7 @@ import type { ReceiptKind } from "../../core/receipt/statement.ts";
 import { type Expectations, unauthentic, type Verification, verifyStatement } from "../../core/receipt/verify.ts";
 import type { PublicKey } from "./keys.ts";
 
-export interface VerifyRequest extends Omit<Expectations, "reproduce"> {
+interface VerifyRequest extends Omit<Expectations, "reproduce"> {
   /** The input that was decided, if it is to be decided again. */
   readonly input?: unknown;
 }

@@ -5,7 +5,7 @@ import type { Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES, type Source } from "../../core/research/names.ts";
 import type { Reply } from "../../core/research/providers/reply.ts";
 import { refuseUnknownOptions } from "../library/options.ts";
-import { hostTime } from "../runtime/clock.ts";
+import { hostTime, sleep } from "../runtime/clock.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Fetch, type Fetched, fetchBounded, within } from "./http.ts";
 import { RateLimit } from "./rate-limit.ts";
@@ -128,7 +128,7 @@ export class Sources {
     if (Date.now() >= deadline) return "late";
     const start = line.limit.book(earliest, deadline);
     if (start === null) return "queued";
-    if (start > Date.now()) await new Promise((resolve) => setTimeout(resolve, start - Date.now()));
+    if (start > Date.now()) await sleep(start - Date.now());
 
     const { endpoint } = line;
     const headers = { ...endpoint.headers, accept: "application/json" };

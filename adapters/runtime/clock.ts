@@ -9,3 +9,8 @@ export function hostTime(): Instant {
   const seconds = Math.floor(millis / 1000);
   return { seconds, micros: (millis - seconds * 1000) * 1000 + 999 };
 }
+
+/** Waits on a timer, which a Worker has too. */
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

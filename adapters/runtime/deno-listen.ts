@@ -1,3 +1,4 @@
+import { sleep } from "./clock.ts";
 import type { DenoApi } from "./deno-api.ts";
 import type { Listener, RequestHandler } from "./host.ts";
 
@@ -24,7 +25,7 @@ export function listen(deno: DenoApi, handler: RequestHandler, address: { hostna
     // Deno's own shutdown cuts off a body that is still arriving, so it comes only after the last answer.
     async close() {
       isClosing = true;
-      while (underWay > 0) await new Promise((resolve) => setTimeout(resolve, DRAIN_POLL_MS));
+      while (underWay > 0) await sleep(DRAIN_POLL_MS);
       await server.shutdown();
     },
   };

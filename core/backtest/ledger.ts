@@ -20,7 +20,7 @@ export interface Performance {
   readonly max_drawdown_pct: number;
 }
 
-export interface Timeline extends Period {
+interface Timeline extends Period {
   readonly decisions: readonly Row[];
   readonly resolutions: readonly Row[];
 }

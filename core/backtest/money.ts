@@ -8,7 +8,7 @@ export function formatUsd(millionths: bigint): string {
   return formatDecimal({ units: millionths, scale: USD_PLACES });
 }
 
-export interface Terms {
+interface Terms {
   readonly orderUsd: number;
   readonly entryPrice: Decimal;
   readonly exitPrice: Decimal;

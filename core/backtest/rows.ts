@@ -38,14 +38,14 @@ export interface Row {
   readonly tieBreak: string;
 }
 
-export interface RowSettings {
+interface RowSettings {
   readonly limits: EvidenceLimits;
   readonly feeBps: number;
   readonly sha256Hex: (text: string) => string;
 }
 
 /** A column's values that are there, but that the checker cannot read. */
-export interface Unreadable {
+interface Unreadable {
   count: number;
   readonly firstRow: number;
   readonly firstValue: string;

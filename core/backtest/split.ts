@@ -6,7 +6,7 @@ import { Utf16Reader, utf16Order } from "../base/utf16.ts";
 import { type Header, type RecordHandler, RecordSplitter } from "./csv/records.ts";
 import { fault, MAX_FAULTS, MAX_ROWS, type StructuralFault, tooManyRows } from "./faults.ts";
 
-export interface Handlers {
+interface Handlers {
   /** `line` is valid only during the call. */
   onJsonLine(line: Uint8Array, row: number): void;
   onCsvHeader(header: Header): RecordHandler;

@@ -19,7 +19,7 @@ export function quoted(text: string): string {
   return `"${printable(text, 60)}"`;
 }
 
-export function escapeCodeUnits(text: string): string {
+function escapeCodeUnits(text: string): string {
   let escaped = "";
   for (let index = 0; index < text.length; index++) {
     escaped += `\\u${text.charCodeAt(index).toString(16).padStart(4, "0")}`;

@@ -21,15 +21,19 @@ function fold(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, "");
 }
 
+/** Two letters that changed places count as one slip. */
 function editDistance(a: string, b: string): number {
-  let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
+  const rows = [Array.from({ length: b.length + 1 }, (_, index) => index)];
+  const cost = (row: number, column: number) => rows[row]?.[column] ?? Number.POSITIVE_INFINITY;
   for (let row = 0; row < a.length; row++) {
     const current = [row + 1];
+    rows.push(current);
     for (let column = 0; column < b.length; column++) {
-      const replace = (previous[column] as number) + (a[row] === b[column] ? 0 : 1);
-      current.push(Math.min(replace, (previous[column + 1] as number) + 1, (current[column] as number) + 1));
+      const replace = cost(row, column) + (a[row] === b[column] ? 0 : 1);
+      const isSwap = a[row] === b[column - 1] && a[row - 1] === b[column];
+      const swap = isSwap ? cost(row - 1, column - 1) + 1 : replace;
+      current.push(Math.min(replace, swap, cost(row, column + 1) + 1, cost(row + 1, column) + 1));
     }
-    previous = current;
   }
-  return previous[b.length] as number;
+  return cost(a.length, b.length);
 }

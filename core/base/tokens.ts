@@ -1,7 +1,7 @@
 import type { Address } from "./address.ts";
 import { BSC_CHAIN_ID, BSC_TOKENS } from "./bsc.ts";
 
-export interface KnownToken {
+interface KnownToken {
   readonly symbol: string;
   readonly decimals: number;
   /** Whether it is meant to be worth one US dollar. */

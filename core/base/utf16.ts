@@ -1,4 +1,4 @@
-export type ByteOrder = "little" | "big";
+type ByteOrder = "little" | "big";
 
 /** No UTF-8 holds this byte, so the scanner reports the very place where the UTF-16 was broken. */
 const BROKEN = 0xff;

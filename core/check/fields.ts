@@ -31,7 +31,7 @@ export const FIELDS = [
 
 export type Field = (typeof FIELDS)[number];
 export type NumberField = (typeof NUMBER_FIELDS)[number];
-export type FlagField = (typeof FLAG_FIELDS)[number];
+type FlagField = (typeof FLAG_FIELDS)[number];
 export type TimeField = (typeof TIME_FIELDS)[number];
 
 /** The evidence about one token. Null means unknown, and any unknown abstains. */

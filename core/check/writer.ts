@@ -1,4 +1,5 @@
 import { CHAIN_ID, EVIDENCE_IDS, TOKEN_ADDRESS } from "../../wasm/layout.ts";
+import { withRoom } from "../base/bytes.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Instant } from "../base/instant.ts";
 import { loadInput, words } from "../base/json/input.ts";
@@ -123,9 +124,7 @@ export class ResultWriter {
 
   #reserve(room: number): void {
     if (this.#length + room <= this.#output.length) return;
-    const larger = new Uint8Array(2 * (this.#length + room));
-    larger.set(this.#output.subarray(0, this.#length));
-    this.#output = larger;
-    this.#outputWords = new DataView(larger.buffer);
+    this.#output = withRoom(this.#output, this.#length + room);
+    this.#outputWords = new DataView(this.#output.buffer);
   }
 }

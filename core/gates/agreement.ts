@@ -17,12 +17,12 @@ const finding = findingsOf(AGREEMENT_CODES);
 /** A dollar token drifts a little from its peg. */
 const DOLLAR_TOLERANCE: Decimal = { units: 102n, scale: 2 };
 
-export interface Agreement {
+interface Agreement {
   readonly findings: Finding[];
   readonly unchecked: string[];
 }
 
-export interface Statements {
+interface Statements {
   readonly outcomes: Outcomes;
   readonly swap: Swap | undefined;
   /** What was asked of research, if Panda did any. */

@@ -31,7 +31,7 @@ export const VALIDATE_CODES = {
 const finding = findingsOf(VALIDATE_CODES);
 
 /** The sections that Panda filled itself; null for one that it could not. */
-export type ResearchSections = Readonly<Record<(typeof RESEARCHED_GATES)[number], object | null>>;
+type ResearchSections = Readonly<Record<(typeof RESEARCHED_GATES)[number], object | null>>;
 
 /** What research read for a proposal, in this very process. Nothing in an input can stand for it. */
 export interface Researched {

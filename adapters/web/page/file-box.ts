@@ -6,7 +6,7 @@ import { input } from "./parts.ts";
 
 export type Contents = string | Uint8Array;
 
-export interface FileBox {
+interface FileBox {
   readonly element: HTMLElement;
   /** A file's own bytes until its text is edited, and nothing while the box is blank. */
   read(): Contents | undefined;

@@ -1,9 +1,10 @@
+import { withRoom } from "../bytes.ts";
 import { Utf16Reader, utf16Order } from "../utf16.ts";
 import { CARRIAGE_RETURN, LINE_FEED, SPACE, TAB } from "./ascii.ts";
 import { MAX_INPUT_BYTES } from "./input.ts";
 
 /** `line` is valid only during the call. An oversized line is cut, but is still over the limit of one input. */
-export type LineHandler = (line: Uint8Array, lineNumber: number) => void;
+type LineHandler = (line: Uint8Array, lineNumber: number) => void;
 
 // A full line, its carriage return, and one byte that shows it to be too long.
 const MAX_KEPT = MAX_INPUT_BYTES + 2;
@@ -69,11 +70,7 @@ export class LineSplitter {
   #keep(part: Uint8Array): void {
     if (this.#dropping) return;
     const length = Math.min(this.#kept + part.length, MAX_KEPT);
-    if (length > this.#unfinished.length) {
-      const larger = new Uint8Array(Math.min(length * 2, MAX_KEPT));
-      larger.set(this.#unfinished);
-      this.#unfinished = larger;
-    }
+    this.#unfinished = withRoom(this.#unfinished, length, MAX_KEPT);
     this.#unfinished.set(part.subarray(0, length - this.#kept), this.#kept);
     this.#kept = length;
     // An oversized line is answered now, because its end may never come.

@@ -41,7 +41,7 @@ export function integer(minimum: number, maximum = Number.MAX_SAFE_INTEGER): Sha
 }
 
 /** Bounds, in JSON Schema's words. */
-export interface Range {
+interface Range {
   readonly minimum?: number;
   readonly exclusiveMinimum?: number;
   readonly maximum?: number;

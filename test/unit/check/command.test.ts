@@ -120,6 +120,8 @@ describe("a batch", () => {
 
 test.each([
   [["--inptu", "x"], "did you mean --input?"],
+  [["--nwo", "x"], "did you mean --now?"],
+  [["--policy="], "--policy needs a value"],
   [["chekc"], 'did you mean "check"?'],
   [["packet.json"], "use --input FILE"],
   [["--now", "2026-10-16"], "--now must be a timestamp with a zone"],
