@@ -14,7 +14,8 @@ import { KEYS, modelCheck, modelMicros, modelPrint } from "../../model/checker.t
 import { casesIn, exampleText, NOW, PACKET } from "../../support/cases.ts";
 import { ACTIVE_TEXT, attempt, lenientJson, textOf, writtenMembers } from "../oracles.ts";
 
-const seedsIn = (folder) => casesIn(folder).flatMap(({ bytes }) => (bytes.length < 3000 ? [bytes] : []));
+// The longer cases are about the limits of size and depth, which JSON.parse does not have.
+const seedsIn = (folder) => casesIn(folder).flatMap(({ bytes }) => (bytes.length < 2000 ? [bytes] : []));
 const mutateFile = (mutator, bytes) => mutator.file(mutator.json(textOf(bytes, false)));
 const mutateText = (mutator, text) => mutator.text(text);
 
@@ -111,7 +112,7 @@ export const linesAndUtf16 = () => ({
     for (const piece of piecesOf(bytes)) splitter.push(piece);
     splitter.end();
     const isUtf16 = /^(fffe|feff)/.test(bytes.toString("hex", 0, 2));
-    const text = isUtf16 ? attempt(() => `\ufeff${textOf(bytes)}`) : bytes.toString();
+    const text = isUtf16 ? attempt(() => textOf(bytes)) : bytes.toString();
     if (text === undefined) {
       assert.match(lines.join(), /\ufffd/);
       return false;

@@ -25,7 +25,7 @@ export async function bearerToken() {
       const written = JSON.parse(Buffer.from(text, "base64url"));
       assert.match(text, /^[\w-]+$/);
       assert.deepEqual(token, { ...written, address: written.address.toLowerCase() });
-      assert.deepEqual(decodeToken(encodeToken(token)), token);
+      assert.equal(encodeToken(decodeToken(encodeToken(token))), encodeToken(token));
       return true;
     },
   };

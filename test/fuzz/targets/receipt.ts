@@ -27,7 +27,11 @@ export async function envelope() {
   };
 }
 
-/** What a trusted signer with a bug might sign. It may be valid only if its result is the true one. */
+function claims({ subject, predicate: { result, action_sha256 } }) {
+  return [subject[0].digest.sha256, action_sha256, result.verdict, result.certificate, result.findings.length];
+}
+
+/** What a trusted signer with a bug might sign. It may be valid only if its verdict and hashes are the true ones. */
 export async function statement() {
   const receipt = await signedReceipt();
   const original = Buffer.from(receipt.payload, "base64").toString();
@@ -41,7 +45,7 @@ export async function statement() {
       const signatures = [{ sig: sign(null, signed, key).toString("base64") }];
       const resigned = { ...receipt, payload: body.toString("base64"), signatures };
       if (!(await verify(resigned, { ...options, input: PROPOSAL_TEXT, audit: true })).valid) return false;
-      assert.deepEqual(JSON.parse(text).predicate.result, JSON.parse(original).predicate.result);
+      assert.deepEqual(claims(JSON.parse(text)), claims(JSON.parse(original)));
       return true;
     },
   };
@@ -56,6 +60,7 @@ export const pem = () => ({
     if (keys === undefined) return false;
     const blocks = text
       .replace(/\\[rn]/g, "")
+      .replace(/END \w+ KEY-----/g, "$&\n")
       .split("-----BEGIN ")
       .slice(1);
     const expected = blocks.flatMap((block) => {

@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { gate, validate } from "../../../adapters/library/gates.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
+import { InputError } from "../../../core/base/json/input-error.ts";
 import { proposalShape } from "../../../core/gates/proposal.ts";
 import { GATES } from "../../../core/gates/table.ts";
 import { defaultPolicy, parsePolicy, policyShape } from "../../../core/policy/policy.ts";
+import { parseSafelist } from "../../../core/settle/safelist.ts";
 import { casesIn, exampleText } from "../../support/cases.ts";
 import { ACTIVE_TEXT, attempt, lenientJson } from "../oracles.ts";
 
@@ -42,7 +44,7 @@ export function policy() {
 export function proposal() {
   const shapes = {
     validate: proposalShape,
-    ...Object.fromEntries(Object.entries(GATES).map(([name, each]) => [name, each.shape ?? each])),
+    ...Object.fromEntries(Object.entries(GATES).map(([name, each]) => [name, each])),
   };
   const assertFits = Object.fromEntries(
     Object.entries(shapes).map(([name, { schema }]) => [name, schemaCheck(schema)]),
@@ -66,3 +68,21 @@ export function proposal() {
     },
   };
 }
+
+export const safelist = () => ({
+  seeds: [
+    JSON.stringify({
+      name: "A list",
+      tokens: [56, 1, 56].map((chainId, index) => ({ chainId, address: `0x${"aB".repeat(19)}0${index}`, symbol: "T" })),
+    }),
+  ],
+  mutate: (mutator, text) => mutator.json(text),
+  check(text) {
+    const read = attempt(() => attempt(() => parseSafelist(Buffer.from(text)), ConfigError), InputError);
+    if (read === undefined) return false;
+    const listed = lenientJson(text.replace(/^\ufeff/, "")).tokens.filter(({ chainId }) => chainId === 56);
+    assert.deepEqual(read, new Set(listed.map(({ address }) => address.toLowerCase())));
+    for (const address of read) assert.match(address, /^0x[0-9a-f]{40}$/);
+    return true;
+  },
+});
