@@ -60,12 +60,11 @@ export const pem = () => ({
     if (keys === undefined) return false;
     const blocks = text
       .replace(/\\[rn]/g, "")
-      .replace(/END \w+ KEY-----/g, "$&\n")
       .split("-----BEGIN ")
       .slice(1);
-    const expected = blocks.flatMap((block) => {
+    const expected = blocks.map((block) => {
       const base64 = /^(PUBLIC|PRIVATE) KEY-----([^-]*)-----END \1 KEY-----/.exec(block)?.[2];
-      if (base64 === undefined) return [];
+      assert.ok(base64 !== undefined, "a damaged key was passed over");
       const der = {
         key: Buffer.from(base64.replace(/\s/g, ""), "base64"),
         format: "der",

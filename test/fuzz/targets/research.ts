@@ -12,7 +12,10 @@ import { modelCheck } from "../../model/checker.ts";
 import { fromRoot } from "../../support/paths.ts";
 import { attempt, undefinedOn } from "../oracles.ts";
 
-const SAVED = JSON.parse(readFileSync(fromRoot("fixtures/stored/research-bundle-v1.json"), "utf8"));
+const BUNDLES = ["", "-mint", "-probe"].map((suffix) =>
+  JSON.parse(readFileSync(fromRoot(`fixtures/stored/research-bundle-v1${suffix}.json`), "utf8")),
+);
+const [SAVED] = BUNDLES;
 const subject = { chainId: 56, address: SAVED.request.token_address };
 
 function assertRate(ratio, written) {
@@ -51,7 +54,7 @@ export const providers = () => ({
   },
 });
 
-/** A replay reads the bundle, the node's replies and the providers'. An input is a few edits of the saved bundle. */
+/** A replay reads the bundle, the node's replies and the providers'. An input is a few edits of a saved bundle. */
 export function bundle() {
   const hexOrJson = (mutator, body) => {
     const results = [...body.matchAll(/0x[0-9a-f]+/g)].filter(([hex]) => hex.length > 64 && hex.length !== 514);
@@ -60,10 +63,10 @@ export function bundle() {
     return body.slice(0, index) + mutator.hex(hex) + body.slice(index + hex.length);
   };
   return {
-    seeds: [JSON.stringify(SAVED)],
+    seeds: BUNDLES.map((saved) => JSON.stringify(saved)),
     mutate(mutator) {
-      if (mutator.below(4) === 0) return mutator.json(JSON.stringify(SAVED));
-      const copy = structuredClone(SAVED);
+      if (mutator.below(4) === 0) return mutator.json(JSON.stringify(mutator.pick(BUNDLES)));
+      const copy = structuredClone(mutator.pick(BUNDLES));
       const exchange = mutator.pick(copy.exchanges);
       exchange.body = hexOrJson(mutator, exchange.body);
       return JSON.stringify(copy);
@@ -106,7 +109,10 @@ export const bytecode = () => ({
     // Only what may be the compiler's metadata, by the length that ends the code, can be left out.
     const claimed = bytes.length < 2 ? 0 : bytes.readUint16BE(bytes.length - 2) + 2;
     const isCode = ({ at }) => claimed >= 128 || at + 6 < bytes.length - claimed;
-    const calls = all.filter(({ opcode }) => opcode === 0xf4);
+    // A call can run unless an instruction that ends the flow stands between it and the last JUMPDEST.
+    const lastTurn = (index) =>
+      all.slice(0, index).findLast(({ opcode }) => [0x5b, 0, 0x56, 0xf3, 0xfd, 0xfe, 0xff].includes(opcode));
+    const calls = all.filter(({ opcode }, index) => opcode === 0xf4 && (lastTurn(index)?.opcode ?? 0x5b) === 0x5b);
     assert.ok(delegates ? calls.length > 0 : !calls.some(isCode), `delegates is ${delegates}`);
     for (const each of compared.filter(isCode)) assert.ok(selectors.has(selectorOf(each)), "a selector was missed");
     for (const selector of selectors) assert.ok(compared.map(selectorOf).includes(selector), "a selector was made up");
