@@ -46,7 +46,17 @@ async function dispatch(program: Program, words: readonly string[], host: Host):
       : suggestion(name, Object.keys(program.commands));
     throw new ConfigError(`unknown command ${quoted(name)}${advice}`);
   }
-  const { command } = await entry.load();
+  const { command } = await entry.load().catch(explainLoadFailure);
   if (wantsHelp) return show((await help()).commandHelp(`${program.name} ${name}`, entry.summary, command));
   return command.run(parseArguments(rest, command, host), host);
+}
+
+/** From a clone, only the checker runs with nothing installed and no permission. */
+function explainLoadFailure(error: unknown): never {
+  const message = messageOf(error);
+  if (/Could not resolve|not found/.test(message))
+    throw new ConfigError('this command needs packages: run "npm ci" first');
+  throw message.includes("--allow-read")
+    ? new ConfigError("this command needs permission to read files: add -R")
+    : error;
 }

@@ -112,6 +112,18 @@ describe("the README", () => {
   });
 });
 
+test("in a bare clone, Deno says what another command needs", async () => {
+  for (const [flags, advice] of [
+    ["", "add -R"],
+    ["-R", "npm ci"],
+  ]) {
+    expect(await shell(`deno run ${flags} panda.ts verify`).exited).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(advice),
+    });
+  }
+});
+
 test("every link in the manual leads somewhere", () => {
   const anchorsOf = (path) =>
     readFileSync(path, "utf8")
