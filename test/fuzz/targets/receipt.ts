@@ -59,7 +59,7 @@ export const pem = () => ({
     const keys = signing ? [signing.publicKey] : await readPublicKeys(text).catch(undefinedOn(ConfigError));
     if (keys === undefined) return false;
     const blocks = text
-      .replace(/\\[rn]/g, "")
+      .replace(/\\[rn]/g, "\n")
       .split("-----BEGIN ")
       .slice(1);
     const expected = blocks.map((block) => {
