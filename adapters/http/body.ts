@@ -1,4 +1,5 @@
 import { withRoom } from "../../core/base/bytes.ts";
+import { within } from "../runtime/clock.ts";
 import { HttpError } from "./errors.ts";
 
 interface BodyLimits {
@@ -16,28 +17,23 @@ const CLOSE = { connection: "close" };
  * A request's body as raw bytes, whatever its content type. Throws an HttpError: 413 as soon as it is known to be
  * too large, 408 when it is too slow, 400 when it breaks off.
  */
-export function readBody(request: Request, { maxBytes, timeoutMs }: BodyLimits): Promise<Uint8Array<ArrayBuffer>> {
+export async function readBody(
+  request: Request,
+  { maxBytes, timeoutMs }: BodyLimits,
+): Promise<Uint8Array<ArrayBuffer>> {
   const declared = request.headers.get("content-length");
-  if (Number(declared) > maxBytes) return Promise.reject(tooLarge(maxBytes));
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () => reject(new HttpError(408, `the body took over ${timeoutMs / 1000} s to arrive`, CLOSE)),
-      timeoutMs,
-    );
-    // A server holds a sender to its declared length, and reading at once costs far less than a stream.
-    const isBounded = declared !== null && !request.headers.has("transfer-encoding");
-    (isBounded ? request.arrayBuffer() : readChunks(request, maxBytes)).then(
-      (body) => {
-        clearTimeout(timer);
-        if (body.byteLength > maxBytes) reject(tooLarge(maxBytes));
-        else resolve(new Uint8Array(body));
-      },
-      (error) => {
-        clearTimeout(timer);
-        reject(error instanceof HttpError ? error : new HttpError(400, "the body broke off", CLOSE));
-      },
-    );
-  });
+  if (Number(declared) > maxBytes) throw tooLarge(maxBytes);
+  // A server holds a sender to its declared length, and reading at once costs far less than a stream.
+  const isBounded = declared !== null && request.headers.get("transfer-encoding") === null;
+  let body: ArrayBuffer | undefined;
+  try {
+    body = await within(timeoutMs, isBounded ? request.arrayBuffer() : readChunks(request, maxBytes), undefined);
+  } catch (error) {
+    throw error instanceof HttpError ? error : new HttpError(400, "the body broke off", CLOSE);
+  }
+  if (body === undefined) throw new HttpError(408, `the body took over ${timeoutMs / 1000} s to arrive`, CLOSE);
+  if (body.byteLength > maxBytes) throw tooLarge(maxBytes);
+  return new Uint8Array(body);
 }
 
 async function readChunks(request: Request, maxBytes: number): Promise<ArrayBuffer> {

@@ -2,6 +2,7 @@ import { sha256Hex } from "../../core/base/sha256.ts";
 import { HttpError } from "./errors.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i;
+const LOOPBACK_HOST = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
 
 export function isLoopback(hostname: string): boolean {
   return LOOPBACK.test(hostname);
@@ -18,7 +19,7 @@ export function isSameSecret(given: string, secret: string): boolean {
  */
 export function refuseForeign(request: Request, onLoopback: boolean): void {
   const host = request.headers.get("host") ?? new URL(request.url).host;
-  if (onLoopback && !isLoopback(host.replace(/:\d+$/, "")))
+  if (onLoopback && !LOOPBACK_HOST.test(host))
     throw new HttpError(403, "the Host header must name this machine, such as 127.0.0.1");
   const origin = request.headers.get("origin");
   if (origin !== null && origin.replace(/^https?:\/\//, "").toLowerCase() !== host.toLowerCase()) {

@@ -1,6 +1,7 @@
 // The checker's results over HTTP: the very bytes that the command prints, with no object built on the way.
 import type { Instant } from "../../core/base/instant.ts";
 import { LineSplitter } from "../../core/base/json/lines.ts";
+import { decodeUtf8 } from "../../core/base/utf8.ts";
 import type { CheckPolicy } from "../../core/check/limits.ts";
 import { ResultWriter } from "../../core/check/writer.ts";
 import { sleep } from "../runtime/clock.ts";
@@ -16,7 +17,8 @@ export function checkResponder(policy: CheckPolicy): Responder {
   const writer = new ResultWriter(policy, 2);
   return (body, now) => {
     const status = writer.check(body, now) === "input error" ? 400 : 200;
-    return new Response(writer.take().slice(), { status, headers: { "content-type": "application/json" } });
+    // Every runtime sends a string more cheaply than a buffer of its own.
+    return new Response(decodeUtf8(writer.take()), { status, headers: { "content-type": "application/json" } });
   };
 }
 

@@ -1,22 +1,10 @@
 import type { Reply } from "../../core/research/providers/reply.ts";
+import { within } from "../runtime/clock.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
 export type Fetched =
   (Reply & { readonly retryAfterMs: number }) | "unreachable" | "denied" | "cut" | "oversized" | "late";
-
-/** Resolves with what `work` gives, or with `fallback` after `ms`. */
-export async function within<T>(ms: number, work: Promise<T>, fallback: T): Promise<T> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<T>((resolve) => {
-    timer = setTimeout(() => resolve(fallback), Math.max(ms, 0));
-  });
-  try {
-    return await Promise.race([work, late]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
 
 /** One request with limits on time and size. It never throws, since a runtime's error may quote a URL with a key. */
 export async function fetchBounded(

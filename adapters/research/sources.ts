@@ -5,9 +5,9 @@ import type { Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES, type Source } from "../../core/research/names.ts";
 import type { Reply } from "../../core/research/providers/reply.ts";
 import { refuseUnknownOptions } from "../library/options.ts";
-import { hostTime, sleep } from "../runtime/clock.ts";
+import { hostTime, sleep, within } from "../runtime/clock.ts";
 import { Endpoint } from "./endpoint.ts";
-import { type Fetch, type Fetched, fetchBounded, within } from "./http.ts";
+import { type Fetch, type Fetched, fetchBounded } from "./http.ts";
 import { RateLimit } from "./rate-limit.ts";
 import { VARIABLES } from "./settings.ts";
 

@@ -14,3 +14,11 @@ export function hostTime(): Instant {
 export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
+
+/** Resolves with what `work` gives, or with `fallback` after `ms`. */
+export function within<T>(ms: number, work: Promise<T>, fallback: T): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, Math.max(ms, 0), fallback);
+    work.then(resolve, reject).then(() => clearTimeout(timer));
+  });
+}

@@ -18,7 +18,9 @@ interface Bytecode {
 
 /** One pass over a contract's runtime code, given in hex. A selector that is only used to call out is not compared. */
 export function scanBytecode(code: string): Bytecode {
-  const hex = withoutMetadata(code.slice(2));
+  const hex = code.slice(2);
+  // The EVM knows nothing of metadata, so a call can hide in a false tail: only selectors are not looked for there.
+  const codeEnd = withoutMetadata(hex).length;
   const byteAt = (at: number) => Number.parseInt(hex.slice(at, at + 2), 16);
   const selectors = new Set<string>();
   let delegates = false;
@@ -28,7 +30,8 @@ export function scanBytecode(code: string): Bytecode {
     const end = at + 2 + (opcode >= PUSH1 && opcode <= PUSH32 ? (opcode - PUSH1 + 1) * 2 : 0);
     isReachable = opcode === JUMPDEST || (isReachable && !ENDINGS.includes(opcode));
     delegates ||= isReachable && opcode === DELEGATECALL;
-    if (opcode >= PUSH1 && opcode <= PUSH4 && COMPARISONS.includes(byteAt(byteAt(end) === DUP2 ? end + 2 : end))) {
+    const isConstant = at < codeEnd && opcode >= PUSH1 && opcode <= PUSH4;
+    if (isConstant && COMPARISONS.includes(byteAt(byteAt(end) === DUP2 ? end + 2 : end))) {
       selectors.add(`0x${hex.slice(at + 2, end).padStart(8, "0")}`);
     }
     at = end;

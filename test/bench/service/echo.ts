@@ -1,6 +1,6 @@
 // A server that only echoes the body, on the HTTP server that Panda uses on this runtime.
 const echo = async (request) =>
-  new Response(await request.arrayBuffer(), { headers: { "content-type": "application/json" } });
+  new Response(new Uint8Array(await request.arrayBuffer()), { headers: { "content-type": "application/json" } });
 const address = { hostname: "127.0.0.1", port: 0 };
 
 async function listen() {

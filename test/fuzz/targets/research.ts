@@ -113,7 +113,7 @@ export const bytecode = () => ({
     const lastTurn = (index) =>
       all.slice(0, index).findLast(({ opcode }) => [0x5b, 0, 0x56, 0xf3, 0xfd, 0xfe, 0xff].includes(opcode));
     const calls = all.filter(({ opcode }, index) => opcode === 0xf4 && (lastTurn(index)?.opcode ?? 0x5b) === 0x5b);
-    assert.ok(delegates ? calls.length > 0 : !calls.some(isCode), `delegates is ${delegates}`);
+    assert.equal(delegates, calls.length > 0);
     for (const each of compared.filter(isCode)) assert.ok(selectors.has(selectorOf(each)), "a selector was missed");
     for (const selector of selectors) assert.ok(compared.map(selectorOf).includes(selector), "a selector was made up");
     return selectors.size > 0;
