@@ -30,13 +30,14 @@ const FLUSH_BYTES = 256 * 1024;
 export function checkBatch(host: Host, path: string, { policy, clock, asText }: BatchSettings): ExitCode {
   const writer = new ResultWriter(policy, 0);
   const progress = startProgress(host);
+  const sharesTerminal = host.isTerminal("stdout");
   let now = clock();
   let [checked, passed, hints, bytesRead] = [0, 0, 0, 0];
   let isOpen = true;
 
   const flush = () => {
     if (writer.length === 0) return;
-    if (host.isTerminal("stdout")) progress.clear();
+    if (sharesTerminal) progress.clear();
     const results = writer.take();
     isOpen &&= print(host, asText ? batchLines(results, styleFor(host)) : results);
   };
@@ -46,7 +47,7 @@ export function checkBatch(host: Host, path: string, { policy, clock, asText }: 
     if (outcome === "research") passed++;
     else if (outcome !== "blocked" && hints < MAX_HINTS) hint(line, lineNumber, outcome);
     if (writer.length > FLUSH_BYTES) flush();
-  });
+  }, host.searchable);
   const hint = (line: Uint8Array, lineNumber: number, outcome: Outcome) => {
     const found =
       outcome === "malformed" ? explain(line, checkPacket(line, now, policy), now, policy.evidence).hints : [];

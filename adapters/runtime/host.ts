@@ -8,6 +8,8 @@ export interface Host {
   open(path: string): ByteSource;
   write(stream: "stdout" | "stderr", bytes: Uint8Array): void;
   isTerminal(stream: "stdin" | "stdout" | "stderr"): boolean;
+  /** A view of the same bytes with a faster `indexOf`, where the runtime has one. */
+  searchable?(bytes: Uint8Array): Uint8Array;
   /** Starts the runtime's own HTTP server. Port 0 takes a free one. */
   listen(handler: RequestHandler, address: { hostname: string; port: number }): Promise<Listener>;
 }

@@ -21,6 +21,7 @@ export function nodeHost(listen: Host["listen"]): Host {
     isTerminal: (stream) =>
       fs.fstatSync(DESCRIPTORS[stream]).isCharacterDevice() &&
       process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
+    searchable: (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
     listen,
   };
 }

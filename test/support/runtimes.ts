@@ -21,6 +21,14 @@ export const RUNTIMES = ["node", "deno", "bun"];
 /** Only what a program needs to start, so that no key or setting of the developer's reaches a test. */
 export const BASE_ENV = { PATH: process.env.PATH, HOME: process.env.HOME, DENO_NO_UPDATE_CHECK: "1" };
 
+const running = new Set();
+
+/** Ends whatever a failed test left running. */
+export function killStragglers() {
+  for (const child of running) child.kill("SIGKILL");
+}
+process.on("exit", killStragglers);
+
 export function commandLine(runtime, permissions = ["-A"]) {
   return COMMANDS[runtime](permissions);
 }
@@ -39,11 +47,10 @@ export function startProcess([file, ...args], { env = {}, cwd = ROOT } = {}) {
   }
   // A program may rightly stop reading.
   child.stdin.on("error", () => {});
-  const kill = () => child.kill("SIGKILL");
-  process.setMaxListeners(0).on("exit", kill);
+  running.add(child);
   const exited = new Promise((resolve, reject) => {
     child.on("error", reject).on("close", (code, signal) => resolve({ code, signal, ...output }));
-  }).finally(() => process.off("exit", kill));
+  }).finally(() => running.delete(child));
 
   const waitFor = (pattern) =>
     new Promise((resolve, reject) => {

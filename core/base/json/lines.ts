@@ -12,6 +12,7 @@ const MAX_KEPT = MAX_INPUT_BYTES + 2;
 /** Splits JSON Lines, in UTF-8 or marked UTF-16, that arrive in pieces cut anywhere. Blank lines are skipped. */
 export class LineSplitter {
   readonly #onLine: LineHandler;
+  readonly #searchable: (piece: Uint8Array) => Uint8Array;
   #unfinished = new Uint8Array(1024);
   #kept = 0;
   /** Whether the unfinished line was handed over as oversized, so that the rest of it is dropped. */
@@ -21,7 +22,9 @@ export class LineSplitter {
   #opening: number[] | undefined = [];
   #utf16: Utf16Reader | undefined;
 
-  constructor(onLine: LineHandler) {
+  /** `searchable` may give a view of the same bytes whose `indexOf` is faster. */
+  constructor(onLine: LineHandler, searchable = (piece: Uint8Array) => piece) {
+    this.#searchable = searchable;
     this.#onLine = onLine;
   }
 
@@ -52,7 +55,8 @@ export class LineSplitter {
 
   #split(piece: Uint8Array): void {
     let start = 0;
-    for (let end = piece.indexOf(LINE_FEED); end >= 0; end = piece.indexOf(LINE_FEED, start)) {
+    const view = this.#searchable(piece);
+    for (let end = view.indexOf(LINE_FEED); end >= 0; end = view.indexOf(LINE_FEED, start)) {
       if (this.#kept === 0) {
         this.#handOver(piece.subarray(start, Math.min(end, start + MAX_KEPT)));
       } else {
