@@ -33,7 +33,7 @@ test("bytes that are pushed, unreachable or in the metadata, are not instruction
   expect(scanBytecode("0x60f400").delegates).toBe(false);
   expect(scanBytecode("0x00a161615bf40005").delegates).toBe(false);
   // A jump into what only looks like metadata.
-  expect(scanBytecode("0x600556a1615b5f5f5f5f5f545af400000c").delegates).toBe(true);
+  expect(scanBytecode("0x600656a160005b5f5f5f5f5f545af400000d").delegates).toBe(true);
   expect(scanBytecode("0x00f4").delegates).toBe(false);
   expect(scanBytecode("0x005bf4").delegates).toBe(true);
 });
