@@ -1,7 +1,9 @@
 // Fuzzes Panda's parsers, one process a target: npx tsx test/fuzz/run.ts [TARGET…] --minutes N --seed N
+// Minutes are of CPU time, so a busy machine fuzzes as much as an idle one.
 // A seed always gives the same inputs. Each kind of failure is printed once, as a line of JSON with its input.
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { Mutator } from "./mutator.ts";
 import * as backtest from "./targets/backtest.ts";
@@ -16,6 +18,13 @@ import * as shapes from "./targets/shapes.ts";
 const TARGETS = { ...base, ...shapes, ...receipt, ...commandLine, ...research, ...hive, ...backtest };
 const MOST_FAILURES_SHOWN = 20;
 const MOST_BRED = 500;
+/** A parser that hangs never reaches its own deadline. The margin leaves room for a busy machine. */
+const HUNG_AFTER_TIMES_ITS_MINUTES = 8;
+
+function cpuSecondsSince(start) {
+  const { user, system } = process.cpuUsage(start);
+  return (user + system) / 1e6;
+}
 
 async function fuzz(name, minutes, seed) {
   const { seeds, mutate, check } = await TARGETS[name]();
@@ -24,7 +33,7 @@ async function fuzz(name, minutes, seed) {
   const kinds = new Set();
   const [start, cpuAtStart] = [performance.now(), process.cpuUsage()];
   const counts = { inputs: 0, accepted: 0, failures: 0 };
-  while (performance.now() - start < minutes * 60_000) {
+  while (cpuSecondsSince(cpuAtStart) < minutes * 60) {
     const input = seeds[counts.inputs++] ?? mutate(mutator, mutator.pick(mutator.below(2) ? seeds : bred));
     try {
       if (!(await check(input))) continue;
@@ -40,15 +49,16 @@ async function fuzz(name, minutes, seed) {
       console.log(JSON.stringify({ target: name, error: error.message.slice(0, 600), at: kind.trim(), ...shown }));
     }
   }
-  const { user, system } = process.cpuUsage(cpuAtStart);
-  const seconds = { wall_s: Math.round((performance.now() - start) / 1e3), cpu_s: Math.round((user + system) / 1e6) };
+  const seconds = {
+    wall_s: Math.round((performance.now() - start) / 1e3),
+    cpu_s: Math.round(cpuSecondsSince(cpuAtStart)),
+  };
   console.log(JSON.stringify({ target: name, seed, ...seconds, ...counts }));
   return counts.failures === 0;
 }
 
 async function fuzzInChild(name, minutes, seed) {
-  // A parser that hangs never reaches its own deadline.
-  const timeout = Math.ceil((minutes + 5) * 60_000);
+  const timeout = Math.ceil((minutes + 1) * HUNG_AFTER_TIMES_ITS_MINUTES * 60_000);
   const child = fork(process.argv[1], [name, `--minutes=${minutes}`, `--seed=${seed}`], { timeout });
   const [code, signal] = await once(child, "exit");
   if (signal !== null) console.log(JSON.stringify({ target: name, error: `ended by ${signal}` }));
@@ -65,5 +75,10 @@ if (!(minutes > 0) || !Number.isInteger(seed) || !names.every((name) => Object.h
   console.error(`Usage: run.ts [TARGET…] --minutes N --seed N\nTargets: ${Object.keys(TARGETS).join(", ")}`);
   process.exit(2);
 }
-const passed = await Promise.all(names.map((name) => (names.length === 1 ? fuzz : fuzzInChild)(name, minutes, seed)));
-process.exitCode = passed.includes(false) ? 1 : 0;
+const run = names.length === 1 ? fuzz : fuzzInChild;
+// The lanes share one iterator, so each takes the next target when its own ends.
+const waiting = names.values();
+const lanes = Array.from({ length: availableParallelism() }, async () => {
+  for (const name of waiting) if (!(await run(name, minutes, seed))) process.exitCode = 1;
+});
+await Promise.all(lanes);
