@@ -1,7 +1,7 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import { quoted } from "../../core/base/printable.ts";
 import { closestName } from "../../core/base/spelling.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import type { Command, Option } from "./command.ts";
 
 /** A command line that has been checked against its command's options. */

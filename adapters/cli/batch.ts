@@ -7,7 +7,7 @@ import { explain } from "../../core/check/explain.ts";
 import type { CheckPolicy } from "../../core/check/limits.ts";
 import { inputErrorResult } from "../../core/check/result.ts";
 import { type Outcome, ResultWriter } from "../../core/check/writer.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import { EXIT, type ExitCode } from "./command.ts";
 import { readPieces } from "./input.ts";
 import { print, say } from "./output.ts";

@@ -1,4 +1,4 @@
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import type { Arguments } from "./arguments.ts";
 
 export const EXIT = {

@@ -3,8 +3,8 @@ import { ConfigError } from "../../core/base/errors.ts";
 import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
 import { InputError } from "../../core/base/json/input-error.ts";
 import { printable } from "../../core/base/printable.ts";
-import type { ByteSource, Host } from "../runtime/host.ts";
-import { causeOf } from "./host-errors.ts";
+import { causeOf } from "../host/errors.ts";
+import type { ByteSource, Host } from "../host/host.ts";
 import { say } from "./output.ts";
 
 export const STDIN = "-";

@@ -1,7 +1,7 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import type { Policy } from "../../core/policy/policy.ts";
+import type { Host } from "../host/host.ts";
 import type { Online } from "../operations/operation.ts";
-import type { Host } from "../runtime/host.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Option } from "./command.ts";
 import { SOURCE_OPTIONS, sourceSettings } from "./source-options.ts";

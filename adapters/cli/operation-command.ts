@@ -1,6 +1,6 @@
+import type { Host } from "../host/host.ts";
 import type { Operation } from "../operations/operation.ts";
 import { PARAMETERS, type Parameter, readParameters } from "../operations/parameters.ts";
-import type { Host } from "../runtime/host.ts";
 import type { Arguments } from "./arguments.ts";
 import { type Command, EXIT, type Option } from "./command.ts";
 import { readEvidence } from "./input.ts";

@@ -1,6 +1,6 @@
+import type { Host } from "../host/host.ts";
 import type { Operator } from "../operations/operation.ts";
 import { operatorOf } from "../operations/operator.ts";
-import type { Host } from "../runtime/host.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Option } from "./command.ts";
 import { ONLINE_OPTIONS, onlineOf } from "./online.ts";

@@ -1,8 +1,8 @@
 import { UnfinishedError } from "../../core/base/errors.ts";
 import { asciiJson, printable } from "../../core/base/printable.ts";
 import { encodeUtf8 } from "../../core/base/utf8.ts";
-import type { Host } from "../runtime/host.ts";
-import { causeOf, isClosedPipe } from "./host-errors.ts";
+import { causeOf, isClosedPipe } from "../host/errors.ts";
+import type { Host } from "../host/host.ts";
 
 /** Returns false when the reader has gone away, as after `| head`. */
 export function print(host: Host, output: string | Uint8Array): boolean {

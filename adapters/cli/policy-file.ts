@@ -1,5 +1,5 @@
 import { defaultPolicy, type Policy, parsePolicy } from "../../core/policy/policy.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import type { Arguments } from "./arguments.ts";
 import { readConfig } from "./input.ts";
 

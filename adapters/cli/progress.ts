@@ -1,5 +1,5 @@
 import { printable } from "../../core/base/printable.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import { writeStderr } from "./output.ts";
 
 export interface Progress {

@@ -1,8 +1,8 @@
 import { ConfigError } from "../../core/base/errors.ts";
 import { asciiJson } from "../../core/base/printable.ts";
 import type { Receipt } from "../../core/receipt/envelope.ts";
+import type { Host } from "../host/host.ts";
 import { type PublicKey, readPublicKeys, readSigningKey, type SigningKey } from "../receipt/keys.ts";
-import type { Host } from "../runtime/host.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Option } from "./command.ts";
 import { readConfig } from "./input.ts";
@@ -24,7 +24,7 @@ export async function receiptTargetOf(args: Arguments, host: Host): Promise<Rece
   if (args.has("key") !== args.has("receipt")) throw new ConfigError("--key FILE and --receipt FILE go together");
   const key = await signingKeyOf(args, host);
   if (key === undefined || path === undefined) return undefined;
-  const { refuseOverwrite, saveFile } = await import("./files.ts");
+  const { refuseOverwrite, saveFile } = await import("../host/files.ts");
   refuseOverwrite(["receipt", path], { key: args.get("key"), input: args.get("input"), policy: args.get("policy") });
   return { key, save: (receipt) => saveFile(path, `${asciiJson(receipt, 2)}\n`) };
 }

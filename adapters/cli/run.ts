@@ -1,7 +1,7 @@
 import { ConfigError, messageOf } from "../../core/base/errors.ts";
 import { quoted } from "../../core/base/printable.ts";
 import { suggestion } from "../../core/base/spelling.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import { parseArguments } from "./arguments.ts";
 import { EXIT, type ExitCode, type Program } from "./command.ts";
 import { print, say, writeStderr } from "./output.ts";

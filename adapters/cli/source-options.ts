@@ -1,8 +1,8 @@
 // The options of every command that can research a token.
 import type { Tool } from "../../core/research/names.ts";
+import type { Host } from "../host/host.ts";
 import type { Progress } from "../research/gather.ts";
 import { settingsFrom, VARIABLES } from "../research/settings.ts";
-import type { Host } from "../runtime/host.ts";
 import type { Arguments } from "./arguments.ts";
 import type { Option } from "./command.ts";
 import { say } from "./output.ts";

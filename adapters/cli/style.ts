@@ -1,5 +1,5 @@
 import { printable } from "../../core/base/printable.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 
 export type Style = Readonly<Record<"bold" | "dim" | "good" | "warn" | "bad", (text: string) => string>>;
 

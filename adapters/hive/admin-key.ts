@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
 import { decodeText } from "../../core/base/text.ts";
-import { createFile } from "../cli/files.ts";
-import { causeOf } from "../cli/host-errors.ts";
+import { causeOf } from "../host/errors.ts";
+import { createFile } from "../host/files.ts";
 
 const LEAST_PUBLIC_LENGTH = 16;
 

@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { RateLimiter } from "../../core/hive/rate-limit.ts";
 import { Refusal } from "../../core/hive/refusal.ts";
+import type { RequestHandler } from "../host/host.ts";
 import { HttpError, jsonResponse } from "../http/errors.ts";
 import { pageResponse } from "../http/page.ts";
-import type { RequestHandler } from "../runtime/host.ts";
 import type { Context } from "./context.ts";
 import { describeFailure } from "./failure.ts";
 import { Logins } from "./logins.ts";

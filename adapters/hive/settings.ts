@@ -1,13 +1,15 @@
-import { type Address, isAddress, lowerAddress } from "../../core/base/address.ts";
-import { isPlainObject } from "../../core/base/canonical.ts";
-import { ConfigError } from "../../core/base/errors.ts";
-import { quoted } from "../../core/base/printable.ts";
-import { suggestion } from "../../core/base/spelling.ts";
+import type { Address } from "../../core/base/address.ts";
 import type { RateLimits } from "../../core/hive/rate-limit.ts";
-import { CHAINS, type Chain } from "../../core/hive/vocabulary.ts";
-import type { Arguments } from "../cli/arguments.ts";
-import type { Command } from "../cli/command.ts";
-import { LEDGER_OPTIONS, type LedgerSettings, readLedgerSettings } from "./ledger-options.ts";
+import type { Issuance } from "../../core/hive/rewards.ts";
+import type { Chain } from "../../core/hive/vocabulary.ts";
+
+/** What the hive shares with its minter. */
+export interface LedgerSettings {
+  readonly db: string;
+  readonly caps: Issuance;
+  /** One token of a reward is ten to this power of base units. */
+  readonly rewardDecimals: number;
+}
 
 export interface Settings extends LedgerSettings {
   readonly hostname: string;
@@ -20,125 +22,4 @@ export interface Settings extends LedgerSettings {
   readonly identityRegistry: { readonly chain: Chain; readonly address: Address } | undefined;
   readonly rateLimits: RateLimits;
   readonly proxyHeader: string | undefined;
-}
-
-const DEFAULTS = { host: "127.0.0.1", port: 8920, ttl: 1800, hours: 48, perAddress: 30, overall: 300 };
-const DEFAULT_REGISTRY_CHAIN: Chain = "BNB Chain";
-const MOST_REQUESTS = 10_000_000;
-
-export const HIVE_OPTIONS: Command["options"] = {
-  // Not HOST, which some shells set to the machine's name.
-  host: { value: "ADDRESS", env: "HIVE_HOST", help: `listen on this address (default ${DEFAULTS.host})` },
-  port: { value: "N", env: "PORT", help: `listen on this port; 0 takes a free one (default ${DEFAULTS.port})` },
-  ...LEDGER_OPTIONS,
-  "evidence-rpcs": {
-    value: "JSON",
-    env: "EVIDENCE_RPCS",
-    help: 'nodes for the evidence gate, as {"BNB Chain": "https://..."}; with none, payment needs an override',
-  },
-  "mcp-resource-url": {
-    value: "URL",
-    env: "MCP_RESOURCE_URL",
-    help: "the public URL of /mcp, which agents sign for (default: the address listened on)",
-  },
-  "session-ttl-seconds": {
-    value: "N",
-    env: "SESSION_TTL_SECONDS",
-    help: `how long a login lasts (default ${DEFAULTS.ttl})`,
-  },
-  "synthesis-window-hours": {
-    value: "N",
-    env: "SYNTHESIS_WINDOW_HOURS",
-    help: `when a thread falls due (default ${DEFAULTS.hours})`,
-  },
-  "rate-limit": {
-    value: "N",
-    env: "RATE_LIMIT",
-    help: `requests in 10 s from one address (default ${DEFAULTS.perAddress})`,
-  },
-  "rate-limit-overall": {
-    value: "N",
-    env: "RATE_LIMIT_OVERALL",
-    help: `requests in 10 s in all (default ${DEFAULTS.overall})`,
-  },
-  "proxy-header": {
-    value: "NAME",
-    env: "PROXY_HEADER",
-    help: "the header in which your proxy gives the caller's address, such as x-forwarded-for",
-  },
-  "identity-registry": {
-    value: "ADDRESS",
-    env: "IDENTITY_REGISTRY",
-    help: "an ERC-8004 registry to look agents up in",
-  },
-  "identity-chain": {
-    value: "NAME",
-    env: "IDENTITY_CHAIN",
-    help: `the registry's chain (default ${DEFAULT_REGISTRY_CHAIN})`,
-  },
-};
-
-export function readSettings(args: Arguments): Settings {
-  const evidenceRpcs = readRpcs(args.get("evidence-rpcs") ?? "{}");
-  const resourceUrl = args.get("mcp-resource-url");
-  const proxyHeader = args.get("proxy-header");
-  if (proxyHeader !== undefined && !/^[\w-]+$/.test(proxyHeader)) {
-    throw new ConfigError(
-      `--proxy-header must be a header's name, such as x-forwarded-for, not ${quoted(proxyHeader)}`,
-    );
-  }
-  return {
-    ...readLedgerSettings(args),
-    hostname: args.get("host") ?? DEFAULTS.host,
-    port: args.integer("port", 0, 65_535) ?? DEFAULTS.port,
-    resourceUrl: resourceUrl === undefined ? undefined : httpUrl(resourceUrl, "--mcp-resource-url"),
-    sessionTtlSeconds: args.integer("session-ttl-seconds", 1, 30 * 86_400) ?? DEFAULTS.ttl,
-    synthesisWindowHours: args.integer("synthesis-window-hours", 0, 365 * 24) ?? DEFAULTS.hours,
-    evidenceRpcs,
-    identityRegistry: readRegistry(args, evidenceRpcs),
-    rateLimits: {
-      perAddress: args.integer("rate-limit", 1, MOST_REQUESTS) ?? DEFAULTS.perAddress,
-      overall: args.integer("rate-limit-overall", 1, MOST_REQUESTS) ?? DEFAULTS.overall,
-    },
-    proxyHeader,
-  };
-}
-
-/** No message quotes the text, since a node's URL often holds a key. */
-function readRpcs(text: string): Settings["evidenceRpcs"] {
-  let urls: unknown;
-  try {
-    urls = JSON.parse(text);
-  } catch {
-    // Refused below, with an example.
-  }
-  if (!isPlainObject(urls) || Object.keys(urls).some((name) => name.includes("://")))
-    throw new ConfigError('EVIDENCE_RPCS must be JSON such as {"BNB Chain": "https://..."}');
-  return Object.fromEntries(
-    Object.entries(urls).map(([name, url]) => [
-      chainNamed(name, "EVIDENCE_RPCS"),
-      httpUrl(url, `EVIDENCE_RPCS: ${name}`),
-    ]),
-  );
-}
-
-function readRegistry(args: Arguments, rpcs: Settings["evidenceRpcs"]): Settings["identityRegistry"] {
-  const chain = chainNamed(args.get("identity-chain") ?? DEFAULT_REGISTRY_CHAIN, "--identity-chain");
-  const address = args.get("identity-registry");
-  if (address === undefined) return undefined;
-  if (!isAddress(address)) throw new ConfigError(`--identity-registry must be an address, not ${quoted(address)}`);
-  if (rpcs[chain] === undefined)
-    throw new ConfigError(`--identity-registry needs a node for ${chain} in EVIDENCE_RPCS`);
-  return { chain, address: lowerAddress(address) };
-}
-
-function chainNamed(name: string, option: string): Chain {
-  const chain = CHAINS.find((known) => known === name);
-  if (chain === undefined) throw new ConfigError(`${option}: unknown chain ${quoted(name)}${suggestion(name, CHAINS)}`);
-  return chain;
-}
-
-function httpUrl(url: unknown, option: string): string {
-  if (typeof url === "string" && /^https?:\/\/\S+$/i.test(url) && URL.canParse(url)) return url;
-  throw new ConfigError(`${option} must be an http:// or https:// URL`);
 }

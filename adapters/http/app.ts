@@ -74,7 +74,7 @@ export function createApp(operator: Operator, { token, onLoopback }: Access, log
     "POST",
     "/mcp",
     false,
-    lazily(async () => (await import("../mcp/http.ts")).mcpHandler(operator)),
+    lazily(async () => (await import("./mcp.ts")).mcpHandler(operator)),
   );
   add("GET", "/openapi.json", false, () => jsonResponse(openApiDocument(operations, token !== undefined)));
   add("GET", "/healthz", true, () =>

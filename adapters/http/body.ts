@@ -1,5 +1,5 @@
 import { withRoom } from "../../core/base/bytes.ts";
-import { within } from "../runtime/clock.ts";
+import { within } from "../host/clock.ts";
 import { HttpError } from "./errors.ts";
 
 interface BodyLimits {

@@ -4,7 +4,7 @@ import { LineSplitter } from "../../core/base/json/lines.ts";
 import { decodeUtf8 } from "../../core/base/utf8.ts";
 import type { CheckPolicy } from "../../core/check/limits.ts";
 import { ResultWriter } from "../../core/check/writer.ts";
-import { sleep } from "../runtime/clock.ts";
+import { sleep } from "../host/clock.ts";
 
 export const JSON_LINES = "application/x-ndjson";
 

@@ -1,8 +1,9 @@
+import { refuseUnknownOptions } from "../../core/base/options.ts";
 import { checkPacket } from "../../core/check/check.ts";
 import { evaluatePacket } from "../../core/check/evaluate.ts";
 import { formatFromPieces } from "../../core/check/pieces.ts";
 import type { CheckResult } from "../../core/check/result.ts";
-import { instantFor, type Options, policyFor, refuseUnknownOptions } from "./options.ts";
+import { instantFor, type Options, policyFor } from "./options.ts";
 
 export type { Time } from "../../core/base/instant.ts";
 export type { Packet } from "../../core/check/fields.ts";

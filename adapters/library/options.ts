@@ -1,8 +1,6 @@
-import { ConfigError } from "../../core/base/errors.ts";
 import { type Instant, type Time, toInstant } from "../../core/base/instant.ts";
-import { suggestion } from "../../core/base/spelling.ts";
 import { defaultPolicy, type Policy, type PolicyFile, parsePolicy } from "../../core/policy/policy.ts";
-import { hostTime } from "../runtime/clock.ts";
+import { hostTime } from "../host/clock.ts";
 
 export interface Options {
   /** A fixed clock. The default is the host's. */
@@ -27,11 +25,4 @@ export function instantFor(now: Time | undefined): Instant {
 
 export function policyFor(policy: Options["policy"]): Policy {
   return policy === undefined ? defaultPolicy() : parsePolicy(policy);
-}
-
-/** A misspelled option would be a policy or a check that silently never applied, so it throws a ConfigError. */
-export function refuseUnknownOptions(options: object | undefined, known: readonly string[]): void {
-  for (const name in options) {
-    if (!known.includes(name)) throw new ConfigError(`there is no option ${name}${suggestion(name, known)}`);
-  }
 }

@@ -1,4 +1,5 @@
 import { ConfigError } from "../../core/base/errors.ts";
+import { refuseUnknownOptions } from "../../core/base/options.ts";
 import { type ValidateResult, validateProposal } from "../../core/gates/validate.ts";
 import { type GateName, parsePolicy } from "../../core/policy/policy.ts";
 import type { Receipt } from "../../core/receipt/envelope.ts";
@@ -8,7 +9,7 @@ import { gateNamed } from "../operations/gates.ts";
 import { readPublicKeys, readSigningKey, type SigningKey } from "../receipt/keys.ts";
 import { signValidation } from "../receipt/sign.ts";
 import { verifyReceipt } from "../receipt/verify.ts";
-import { instantFor, type Options, refuseUnknownOptions } from "./options.ts";
+import { instantFor, type Options } from "./options.ts";
 import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
 export { generateKeys } from "../receipt/keys.ts";

@@ -1,4 +1,5 @@
 import { type Time, toInstant } from "../../core/base/instant.ts";
+import { refuseUnknownOptions } from "../../core/base/options.ts";
 import type { ValidateResult } from "../../core/gates/validate.ts";
 import type { Receipt } from "../../core/receipt/envelope.ts";
 import { formatBundle, parseBundle } from "../../core/research/bundle.ts";
@@ -12,7 +13,7 @@ import type { Progress } from "../research/gather.ts";
 import { researchProposal } from "../research/online.ts";
 import { replayBundle, runResearch } from "../research/research.ts";
 import { Sources } from "../research/sources.ts";
-import { type Options, policyFor, refuseUnknownOptions } from "./options.ts";
+import { type Options, policyFor } from "./options.ts";
 import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
 export type { Tool } from "../../core/research/names.ts";

@@ -1,11 +1,12 @@
 import { ConfigError } from "../../core/base/errors.ts";
+import { refuseUnknownOptions } from "../../core/base/options.ts";
 import { chooseAccess } from "../http/access.ts";
 import { createApp, type Handler, type LogEntry } from "../http/app.ts";
 import { goOnline } from "../operations/online.ts";
 import { operatorOf } from "../operations/operator.ts";
 import { readPublicKeys, readSigningKey } from "../receipt/keys.ts";
 import type { SourceSettings } from "../research/sources.ts";
-import { type Options, policyFor, refuseUnknownOptions } from "./options.ts";
+import { type Options, policyFor } from "./options.ts";
 
 export type { Handler, LogEntry };
 

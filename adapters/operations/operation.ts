@@ -8,10 +8,10 @@ import type { Policy } from "../../core/policy/policy.ts";
 import type { Receipt } from "../../core/receipt/envelope.ts";
 import type { Clock } from "../../core/receipt/statement.ts";
 import type { ResearchRequest } from "../../core/research/request.ts";
+import { hostTime } from "../host/clock.ts";
 import type { PublicKey, SigningKey } from "../receipt/keys.ts";
 import type { Progress } from "../research/gather.ts";
 import type { Run } from "../research/research.ts";
-import { hostTime } from "../runtime/clock.ts";
 import type { ParameterName } from "./parameters.ts";
 
 /** What whoever runs Panda decides. Nothing in a call can change it. */

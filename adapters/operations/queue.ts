@@ -1,4 +1,4 @@
-import { sleep } from "../runtime/clock.ts";
+import { sleep } from "../host/clock.ts";
 
 /** Work that was turned away because too much was asked for. Trying again later can help. */
 export class BusyError extends Error {

@@ -1,5 +1,5 @@
 import type { Reply } from "../../core/research/providers/reply.ts";
-import { within } from "../runtime/clock.ts";
+import { within } from "../host/clock.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 

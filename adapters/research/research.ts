@@ -7,7 +7,7 @@ import { Gap } from "../../core/research/reading.ts";
 import { type ResearchReport, reportOf } from "../../core/research/report.ts";
 import { type Question, questionOf, type ResearchRequest } from "../../core/research/request.ts";
 import { type SuppliedReplies, suppliedOutcomes } from "../../core/research/supplied.ts";
-import { hostTime } from "../runtime/clock.ts";
+import { hostTime } from "../host/clock.ts";
 import { gather, type Progress } from "./gather.ts";
 import type { Sources } from "./sources.ts";
 import { type Origin, Transcript } from "./transcript.ts";

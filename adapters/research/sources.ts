@@ -1,11 +1,11 @@
 import { BSC_DEFAULT_RPC } from "../../core/base/bsc.ts";
 import { ConfigError } from "../../core/base/errors.ts";
 import { formatInstant } from "../../core/base/instant.ts";
+import { refuseUnknownOptions } from "../../core/base/options.ts";
 import type { Outcome } from "../../core/research/bundle.ts";
 import { SOURCE_NAMES, SOURCES, type Source } from "../../core/research/names.ts";
 import type { Reply } from "../../core/research/providers/reply.ts";
-import { refuseUnknownOptions } from "../library/options.ts";
-import { hostTime, sleep, within } from "../runtime/clock.ts";
+import { hostTime, sleep, within } from "../host/clock.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Fetch, type Fetched, fetchBounded } from "./http.ts";
 import { RateLimit } from "./rate-limit.ts";

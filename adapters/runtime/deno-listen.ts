@@ -1,6 +1,6 @@
-import { sleep } from "./clock.ts";
+import { sleep } from "../host/clock.ts";
+import type { Listener, RequestHandler } from "../host/host.ts";
 import type { DenoApi } from "./deno-api.ts";
-import type { Listener, RequestHandler } from "./host.ts";
 
 const DRAIN_POLL_MS = 20;
 

@@ -1,7 +1,7 @@
 // Only `Deno.*` is used here: importing node:fs would take several times as long as the rest of a check.
 
+import type { ByteSource, Host } from "../host/host.ts";
 import type { DenoApi } from "./deno-api.ts";
-import type { ByteSource, Host } from "./host.ts";
 
 export function denoHost(deno: DenoApi): Host {
   // Asking first keeps Deno from prompting for a variable. It lets anyone read NO_COLOR.

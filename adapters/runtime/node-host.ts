@@ -1,4 +1,4 @@
-import type { ByteSource, Host } from "./host.ts";
+import type { ByteSource, Host } from "../host/host.ts";
 
 // An `import` of node:fs loads its streams and promises too, which a check never needs.
 const fs = process.getBuiltinModule("node:fs");

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
-import type { Host } from "./host.ts";
+import type { Host } from "../host/host.ts";
 
 export const listen: Host["listen"] = async (handler, { hostname, port }) => {
   const server = createAdaptorServer({

@@ -3,7 +3,7 @@ import type { Arguments } from "../cli/arguments.ts";
 import { wantsText } from "../cli/options.ts";
 import { print, printJson, say } from "../cli/output.ts";
 import { columns } from "../cli/style.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 
 type Result = { transactions: readonly unknown[]; [field: string]: unknown };
 

@@ -1,7 +1,7 @@
 import type { Hex, TransactionReceipt } from "viem";
 import { UnfinishedError } from "../../core/base/errors.ts";
 import { say } from "../cli/output.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import { isRevert } from "./chain/node.ts";
 import type { Call, Fee } from "./chain/sender.ts";
 import { revertReason } from "./settlement/revert.ts";

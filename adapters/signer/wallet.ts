@@ -4,7 +4,7 @@ import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
 import { quoted } from "../../core/base/printable.ts";
 import type { Arguments } from "../cli/arguments.ts";
 import type { Command, Option } from "../cli/command.ts";
-import type { Host } from "../runtime/host.ts";
+import type { Host } from "../host/host.ts";
 import { loadAccount, refusePublicAccount } from "./chain/account.ts";
 import { type ChainNode, connectNode, failureOf } from "./chain/node.ts";
 import { Sender } from "./chain/sender.ts";

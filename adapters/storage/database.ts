@@ -1,8 +1,8 @@
 import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
-import { causeOf, codeOf } from "../cli/host-errors.ts";
-import { openSqlite, type Sqlite } from "../runtime/sqlite.ts";
+import { causeOf, codeOf } from "../host/errors.ts";
+import { openSqlite, type Sqlite } from "./sqlite.ts";
 
 /** One stored format. */
 export interface Schema {

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { ConfigError } from "../../core/base/errors.ts";
-import { causeOf } from "../cli/host-errors.ts";
-import { openSqlite, type Sqlite } from "../runtime/sqlite.ts";
+import { causeOf } from "../host/errors.ts";
 import { createPrivateFile } from "./database.ts";
+import { openSqlite, type Sqlite } from "./sqlite.ts";
 
 // A connection that was garbage-collected would give up its lock.
 const held = new Set<Sqlite>();

@@ -4,11 +4,11 @@ import { type Decimal, decimalOf, formatDecimal, multiply } from "../base/decima
 import { printable } from "../base/printable.ts";
 import { assetKey, knownToken } from "../base/tokens.ts";
 import type { Policy } from "../policy/policy.ts";
+import { exceeds, lessBps } from "./arithmetic.ts";
 import { packetDecimal } from "./evidence.ts";
-import { exceeds, type Finding, findingsOf } from "./finding.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import type { Facts, FactValues } from "./gate.ts";
 import type { Swap } from "./proposal.ts";
-import { lessBps } from "./slippage.ts";
 import type { Outcomes } from "./table.ts";
 
 export const AGREEMENT_CODES = { section_mismatch: "critical" } as const;

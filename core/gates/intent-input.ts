@@ -4,7 +4,9 @@ import { JsonNumber } from "../base/json/tree.ts";
 import { list, object } from "../base/shape/containers.ts";
 import { address, choice, decimal, flag, integer, rawAmount } from "../base/shape/scalars.ts";
 import { described, nullable, type Read, scalar } from "../base/shape/shape.ts";
-import { JOB_STATUSES } from "../settle/job.ts";
+
+/** In the kernel's order. */
+export const JOB_STATUSES = ["Open", "Funded", "Submitted", "Completed", "Rejected", "Expired"] as const;
 
 const MAX_LEGS = 16;
 const FEES: readonly number[] = [0, ...V3_FEE_TIERS];

@@ -2,10 +2,10 @@ import type { Address } from "../base/address.ts";
 import { add, type Decimal, decimalOf, formatDecimal, subtract } from "../base/decimal.ts";
 import type { Instant } from "../base/instant.ts";
 import type { Policy } from "../policy/policy.ts";
-import { exceeds, type Finding, findingsOf, portion } from "./finding.ts";
+import { exceeds, lessBps, portion } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
 import { type IntentInput, intentInput, type Settlement, settleCalldata } from "./intent-input.ts";
-import { lessBps } from "./slippage.ts";
 
 // All are critical, so that no threshold lets a settlement past one.
 const codes = {

@@ -5,7 +5,8 @@ import { choice, decimal, text } from "../base/shape/scalars.ts";
 import { described, optional, type Read } from "../base/shape/shape.ts";
 import { assetKey } from "../base/tokens.ts";
 import type { Policy } from "../policy/policy.ts";
-import { exceeds, type Finding, findingsOf, portion, shareOf } from "./finding.ts";
+import { exceeds, portion, shareOf } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
 
 const codes = {

@@ -2,7 +2,8 @@ import { decimalOf, formatDecimal } from "../base/decimal.ts";
 import { object } from "../base/shape/containers.ts";
 import { address, decimal, flag } from "../base/shape/scalars.ts";
 import { described, nullable, optional, type Shape } from "../base/shape/shape.ts";
-import { exceeds, type Finding, findingsOf } from "./finding.ts";
+import { exceeds } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
 
 const POWERS = {

@@ -1,9 +1,10 @@
-import { type Decimal, decimalOf, decimalToNumber, formatDecimal, multiply, round, subtract } from "../base/decimal.ts";
+import { decimalOf, decimalToNumber, formatDecimal, multiply } from "../base/decimal.ts";
 import { object } from "../base/shape/containers.ts";
 import { address, decimal, rawAmount } from "../base/shape/scalars.ts";
 import { described, optional, type Read, refined } from "../base/shape/shape.ts";
 import type { Policy } from "../policy/policy.ts";
-import { exceeds, type Finding, findingsOf, portion, shareOf } from "./finding.ts";
+import { exceeds, lessBps, portion, shareOf } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
 
 const codes = {
@@ -113,9 +114,4 @@ function depth({ liquidity_usd: liquidity, volume_24h_usd: volume }: Input, limi
     findings.push(finding("wash_trading_suspected", "volume_24h_usd", message, volume, plausible));
   }
   return findings;
-}
-
-/** An amount less some basis points of it, in whole base units. */
-export function lessBps(amount: bigint, bps: Decimal, rounding: "down" | "up"): bigint {
-  return round(subtract(decimalOf(amount), portion(decimalOf(amount), bps, 4)), 0, rounding).units;
 }

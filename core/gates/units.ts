@@ -3,7 +3,8 @@ import { object } from "../base/shape/containers.ts";
 import { address, decimal, integer, rawAmount } from "../base/shape/scalars.ts";
 import { described, optional, refined } from "../base/shape/shape.ts";
 import { knownToken } from "../base/tokens.ts";
-import { exceeds, type Finding, findingsOf, portion } from "./finding.ts";
+import { exceeds, portion } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
 
 const codes = {

@@ -1,10 +1,12 @@
 import { list, object } from "../base/shape/containers.ts";
 import { address, choice, text } from "../base/shape/scalars.ts";
 import { described, nullable, type Read } from "../base/shape/shape.ts";
-import { HOLDER_CLASSES, POWER_NAMES } from "../research/names.ts";
 import { setting } from "./limits.ts";
+import { POWER_NAMES } from "./powers.ts";
 
 const MAX_ENTRIES = 1000;
+/** What a policy may call a holder, to leave it out of the top ten. */
+const HOLDER_CLASSES = ["exchange", "bridge", "staking", "vesting"] as const;
 const reason = setting(null, nullable(text(200)), "Why, for whoever reads the policy.");
 
 const waiver = object({

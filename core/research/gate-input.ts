@@ -1,8 +1,8 @@
 // Ready input for the `rug` and `slippage` gates.
 import { decimalOf } from "../base/decimal.ts";
+import type { Power } from "../policy/powers.ts";
 import type { Quote } from "./evidence.ts";
 import type { PowerStatus } from "./fields/permissions.ts";
-import type { Power } from "./names.ts";
 import { minus, ONE, over, ratio, ratioOf, scaled } from "./ratio.ts";
 
 export const RUG_POWERS = {

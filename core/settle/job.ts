@@ -1,7 +1,5 @@
 import type { Address } from "../base/address.ts";
-
-/** In the kernel's order. */
-export const JOB_STATUSES = ["Open", "Funded", "Submitted", "Completed", "Rejected", "Expired"] as const;
+import type { JOB_STATUSES } from "../gates/intent-input.ts";
 
 type JobStatus = (typeof JOB_STATUSES)[number];
 

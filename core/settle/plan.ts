@@ -1,6 +1,6 @@
 import { type Address, ZERO_ADDRESS } from "../base/address.ts";
 import { decimalOf } from "../base/decimal.ts";
-import { lessBps } from "../gates/slippage.ts";
+import { lessBps } from "../gates/arithmetic.ts";
 import { type Route, swapGas } from "./routing/route.ts";
 
 /** A leg as the Desk takes it, with the quote that its minimum comes from. */

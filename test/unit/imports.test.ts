@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { posix } from "node:path";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 import { fromRoot, ROOT } from "../support/paths.ts";
@@ -41,6 +42,42 @@ function loadedWith(entry) {
   return [...files];
 }
 
+/** A folder may import those on earlier lines. */
+const LAYERS = [
+  ["wasm"],
+  ["core/base"],
+  ["core/check"],
+  ["core/policy"],
+  ["core/gates"],
+  ["core/receipt"],
+  ["core/research", "core/settle", "core/hive", "core/backtest"],
+  ["adapters/host", "adapters/contracts", "adapters/receipt", "adapters/backtest", "adapters/build"],
+  ["adapters/storage", "adapters/research", "adapters/web"],
+  ["adapters/operations"],
+  ["adapters/mcp"],
+  ["adapters/http"],
+  ["adapters/hive", "adapters/library"],
+  ["adapters/cli"],
+  ["adapters/runtime"],
+  ["adapters/signer"],
+];
+
+test("imports point down the layers, those of types too", () => {
+  const folderOf = (file) => /^(?:wasm|\w+\/\w+)/.exec(file)[0];
+  const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
+  const sources = [...sourcesIn("core"), ...sourcesIn("adapters")].filter((file) => !file.endsWith(".gen.ts"));
+  expect(sources.filter((file) => layerOf(file) < 0)).toEqual([]);
+  // The bundler drops imports of types, so these are read from the text.
+  const edges = sources.flatMap((from) =>
+    Array.from(codeOf(from).matchAll(/(?:from |import\()"(\.[^"]+)"/g), ([, path]) => ({
+      from,
+      to: posix.join(from, "..", path),
+    })),
+  );
+  expect(edges).toContainEqual({ from: "adapters/cli/command.ts", to: "adapters/host/host.ts" });
+  expect(edges.filter(({ from, to }) => folderOf(from) !== folderOf(to) && layerOf(to) >= layerOf(from))).toEqual([]);
+});
+
 test("core imports only core, the WASM module and pure packages", () => {
   const allowed = /^(core\/|wasm\/|@noble\/|zod|viem|papaparse)/;
   expect(matching(({ from, to }) => from.startsWith("core/") && !allowed.test(to))).toEqual([]);
@@ -64,12 +101,6 @@ test("research, settlement and the hive do not import one another", () => {
   const isMint = (file) => /^adapters\/signer\/(mint\/|commands\/mint\.ts)/.test(file);
   const crosses = ({ from, to }) => areaOf(from) && areaOf(to) && areaOf(from) !== areaOf(to);
   expect(matching((edge) => crosses(edge) && !(isMint(edge.from) && areaOf(edge.to) === "hive"))).toEqual([]);
-});
-
-test("nothing outside the signer imports it", () => {
-  expect(matching(({ from, to }) => to.startsWith("adapters/signer/") && !from.startsWith("adapters/signer/"))).toEqual(
-    [],
-  );
 });
 
 test.each(["panda.ts", "adapters/library/checker.ts"])("the plain check loads no package, from %s", (entry) => {

@@ -1,10 +1,11 @@
 import { messageOf } from "../../../core/base/errors.ts";
-import { HIVE_OPTIONS, readSettings, type Settings } from "../../hive/settings.ts";
+import type { Settings } from "../../hive/settings.ts";
 import { type RunningHive, startHive } from "../../hive/start.ts";
+import type { Host } from "../../host/host.ts";
+import { drain, stopSignal } from "../../host/listen.ts";
 import { isLoopback } from "../../http/guard.ts";
-import type { Host } from "../../runtime/host.ts";
 import { type Command, EXIT } from "../command.ts";
-import { drain, stopSignal } from "../listen.ts";
+import { HIVE_OPTIONS, readSettings } from "../hive-options.ts";
 import { say } from "../output.ts";
 
 export const command: Command = {

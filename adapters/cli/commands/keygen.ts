@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
+import { createFile } from "../../host/files.ts";
 import { generateKeys, readSigningKey } from "../../receipt/keys.ts";
 import { type Command, EXIT } from "../command.ts";
-import { createFile } from "../files.ts";
 import { printJson } from "../output.ts";
 
 export const command: Command = {

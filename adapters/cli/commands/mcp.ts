@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import process from "node:process";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { stopSignal } from "../../host/listen.ts";
 import { mcpServerFactory } from "../../mcp/server.ts";
 import { type Command, EXIT } from "../command.ts";
-import { stopSignal } from "../listen.ts";
 import { OPERATOR_OPTIONS, readOperator } from "../operator.ts";
 import { say } from "../output.ts";
 

@@ -1,8 +1,8 @@
 import { RECEIPT_KINDS, type ReceiptKind } from "../../../core/receipt/statement.ts";
+import { hostTime } from "../../host/clock.ts";
 import { gateNamed } from "../../operations/gates.ts";
 import { verifyRequest } from "../../operations/verify.ts";
 import { verifyReceipt } from "../../receipt/verify.ts";
-import { hostTime } from "../../runtime/clock.ts";
 import { type Command, EXIT } from "../command.ts";
 import { readConfig, readEvidence, readPieces } from "../input.ts";
 import { FORMAT_OPTION, fixedTime, INPUT_OPTION, NOW_OPTION, wantsText } from "../options.ts";

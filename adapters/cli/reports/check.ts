@@ -4,7 +4,7 @@ import { decodeUtf8 } from "../../../core/base/utf8.ts";
 import { type Explanation, explain, type FieldReport } from "../../../core/check/explain.ts";
 import type { CheckPolicy } from "../../../core/check/limits.ts";
 import type { CheckResult } from "../../../core/check/result.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../host/host.ts";
 import { print, say } from "../output.ts";
 import { columns, listed, paragraphs, type Style, styleFor } from "../style.ts";
 

@@ -2,8 +2,9 @@ import type { Instant } from "../../../core/base/instant.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { explain, type FieldReport } from "../../../core/check/explain.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
+import { POWER_NAMES, POWERS } from "../../../core/policy/powers.ts";
 import type { Field } from "../../../core/research/field.ts";
-import { POWER_NAMES, POWERS, SOURCES } from "../../../core/research/names.ts";
+import { SOURCES } from "../../../core/research/names.ts";
 import type { ResearchFields, ResearchReport } from "../../../core/research/report.ts";
 import { columns, type Style } from "../style.ts";
 

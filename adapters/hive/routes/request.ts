@@ -1,8 +1,8 @@
 import type { Context as Exchange } from "hono";
 import { Refusal } from "../../../core/hive/refusal.ts";
+import type { Connection } from "../../host/host.ts";
 import { BODY_TIMEOUT_MS, readBody } from "../../http/body.ts";
 import { isLoopback, refuseForeign } from "../../http/guard.ts";
-import type { Connection } from "../../runtime/host.ts";
 import type { Settings } from "../settings.ts";
 
 export type HiveEnv = { Bindings: Connection };

@@ -1,6 +1,6 @@
 import type { Paging } from "../../../core/hive/fields.ts";
-import type { SqlValue } from "../../runtime/sqlite.ts";
 import type { Database } from "../../storage/database.ts";
+import type { SqlValue } from "../../storage/sqlite.ts";
 
 const DEFAULT_LIMIT = 100;
 

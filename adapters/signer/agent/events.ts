@@ -1,5 +1,5 @@
 import type { Arguments } from "../../cli/arguments.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../host/host.ts";
 import { failureOf, parseHttpUrl } from "../chain/node.ts";
 import { reportEvent } from "../report.ts";
 

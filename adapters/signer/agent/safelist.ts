@@ -3,8 +3,8 @@ import { ConfigError, messageOf } from "../../../core/base/errors.ts";
 import { MAX_INPUT_BYTES } from "../../../core/base/json/input.ts";
 import { parseSafelist } from "../../../core/settle/safelist.ts";
 import { readConfig } from "../../cli/input.ts";
+import type { Host } from "../../host/host.ts";
 import { readBody } from "../../http/body.ts";
-import type { Host } from "../../runtime/host.ts";
 import { failureOf, parseHttpUrl } from "../chain/node.ts";
 import type { Events } from "./events.ts";
 

@@ -5,7 +5,7 @@ import { lowerAddress } from "../../../core/base/address.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { JsonObject, parseJson } from "../../../core/base/json/tree.ts";
 import { readConfig } from "../../cli/input.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../host/host.ts";
 import type { ChainNode } from "./node.ts";
 
 const KEY_VARIABLE = "PANDA_PRIVATE_KEY";

@@ -7,7 +7,7 @@ import { EXIT } from "../../cli/command.ts";
 import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { abi, bytecode } from "../../contracts/RewardToken.gen.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../host/host.ts";
 import { report } from "../report.ts";
 import { CREATE2_FACTORY, deskDeployment, KERNEL_OPTION, openKernel } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";

@@ -4,7 +4,7 @@ import { ConfigError } from "../../../core/base/errors.ts";
 import { addressOf } from "../../../core/hive/records.ts";
 import { Refusal } from "../../../core/hive/refusal.ts";
 import { capBreach, RUBRIC, rewardAmount } from "../../../core/hive/rewards.ts";
-import type { LedgerSettings } from "../../hive/ledger-options.ts";
+import type { LedgerSettings } from "../../hive/settings.ts";
 import type { Debt } from "../../hive/store/rewards.ts";
 import type { Store } from "../../hive/store/store.ts";
 import { failureOf, isRevert } from "../chain/node.ts";

@@ -1,6 +1,7 @@
 import { parseAbi } from "viem";
 import { type Address, lowerAddress } from "../../../core/base/address.ts";
-import { JOB_STATUSES, type Job } from "../../../core/settle/job.ts";
+import { JOB_STATUSES } from "../../../core/gates/intent-input.ts";
+import type { Job } from "../../../core/settle/job.ts";
 import type { ChainNode } from "../chain/node.ts";
 import { type Block, read, tryRead, tryReadAll, view } from "../chain/read.ts";
 

@@ -1,6 +1,6 @@
 import { ConfigError } from "../../../core/base/errors.ts";
 import type { Arguments } from "../../cli/arguments.ts";
-import type { Host } from "../../runtime/host.ts";
+import type { Host } from "../../host/host.ts";
 import { readHead } from "../chain/read.ts";
 import { jobOperand } from "../options.ts";
 import { openWallet } from "../wallet.ts";

@@ -5,7 +5,7 @@ import type { Finding } from "../../../core/gates/finding.ts";
 import type { ValidateResult } from "../../../core/gates/validate.ts";
 import type { Predicate } from "../../../core/receipt/statement.ts";
 import type { CheckName, Verification } from "../../../core/receipt/verify.ts";
-import { hostTime } from "../../runtime/clock.ts";
+import { hostTime } from "../../host/clock.ts";
 import { type Child, el, withAttributes } from "../kit/dom.ts";
 import { badge, facts, shortened, type Tone } from "../kit/parts.ts";
 import { boundaryCard } from "./boundary.ts";

@@ -4,9 +4,9 @@ import { decodeText } from "../../../core/base/text.ts";
 import { decodeUtf8 } from "../../../core/base/utf8.ts";
 import type { ReceiptKind } from "../../../core/receipt/statement.ts";
 import type { Verification } from "../../../core/receipt/verify.ts";
+import { hostTime } from "../../host/clock.ts";
 import { type PublicKey, readPublicKeys } from "../../receipt/keys.ts";
 import { verifyReceipt } from "../../receipt/verify.ts";
-import { hostTime } from "../../runtime/clock.ts";
 import type { Contents } from "./file-box.ts";
 import { ask, watchers } from "./service.ts";
 

@@ -1,7 +1,7 @@
 // What a contract's bytecode shows. Finding a function is evidence; finding none proves nothing.
 import { toFunctionSelector } from "viem/utils";
 import type { Address } from "../../base/address.ts";
-import type { Power } from "../names.ts";
+import type { Power } from "../../policy/powers.ts";
 import { scanBytecode } from "./bytecode.ts";
 
 /** `roles` marks control that does not end with ownership. */

@@ -1,8 +1,9 @@
 import { sameAddress } from "../../base/address.ts";
+import { POWER_NAMES, type Power } from "../../policy/powers.ts";
 import type { ResearchPolicy } from "../../policy/research.ts";
 import type { Evidence } from "../evidence.ts";
 import { type Claims, field, from, pick } from "../field.ts";
-import { POWER_NAMES, type Power, SOURCES } from "../names.ts";
+import { SOURCES } from "../names.ts";
 import { REPORTED_FLAGS, SCAM_MARKS } from "../providers/goplus.ts";
 import { Gap, gapOf, known, type Reading } from "../reading.ts";
 import { BURN_ADDRESSES } from "./locks.ts";

@@ -2,7 +2,7 @@ import { type Address, isAddress, lowerAddress } from "../../base/address.ts";
 import { isPlainObject } from "../../base/canonical.ts";
 import { parseInstant } from "../../base/instant.ts";
 import { printable } from "../../base/printable.ts";
-import { POWER_NAMES } from "../names.ts";
+import { POWER_NAMES } from "../../policy/powers.ts";
 import { exceeds, ONE, type Ratio } from "../ratio.ts";
 import { fault, Gap, type Reading } from "../reading.ts";
 import {

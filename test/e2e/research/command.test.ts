@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { hostTime } from "../../../adapters/runtime/clock.ts";
+import { hostTime } from "../../../adapters/host/clock.ts";
 import { runGate } from "../../../core/gates/run-gate.ts";
 import { defaultPolicy } from "../../../core/policy/policy.ts";
 import { TOOL_NAMES } from "../../../core/research/names.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { decodeFunctionData, erc20Abi, parseEther, parseTransaction, toFunctionSelector, toHex } from "viem";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { generateKeys } from "../../../adapters/receipt/keys.ts";
-import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
+import { openSqlite } from "../../../adapters/storage/sqlite.ts";
 import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
 import { runInProcess } from "../../support/in-process.ts";
 import { AGENT, CLIENT, leg, RIVAL, TREASURY } from "../../support/settle/exchange.ts";

@@ -1,6 +1,6 @@
 import { parseEther, parseTransaction, toFunctionSelector } from "viem";
 import { afterEach, expect, test, vi } from "vitest";
-import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
+import { openSqlite } from "../../../adapters/storage/sqlite.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
 import { AGENT, CLIENT, RIVAL } from "../../support/settle/exchange.ts";
 import { DROP } from "../../support/settle/proxy.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { parseArguments } from "../../../adapters/cli/arguments.ts";
-import { HIVE_OPTIONS, readSettings } from "../../../adapters/hive/settings.ts";
+import { HIVE_OPTIONS, readSettings } from "../../../adapters/cli/hive-options.ts";
 import { startHive } from "../../../adapters/hive/start.ts";
 import { nodeHost } from "../../../adapters/runtime/node-host.ts";
 import { listen } from "../../../adapters/runtime/node-listen.ts";
-import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
+import { openSqlite } from "../../../adapters/storage/sqlite.ts";
 import { scratchFolder } from "../paths.ts";
 import { commandLine, startProcess } from "../runtimes.ts";
 import { joinHive, request } from "./agent.ts";

@@ -1,5 +1,5 @@
 // Providers' replies, in the shapes that their services use.
-import { POWER_NAMES } from "../../../core/research/names.ts";
+import { POWER_NAMES } from "../../../core/policy/powers.ts";
 
 const OTHER_FLAGS = [
   ...["is_honeypot", "cannot_sell_all", "cannot_buy", "honeypot_with_same_creator"],

@@ -7,7 +7,7 @@ import { deskDeployment } from "../../../adapters/signer/settlement/desk.ts";
 import { BSC_KERNEL } from "../../../adapters/signer/settlement/kernel.ts";
 import { ZERO_ADDRESS } from "../../../core/base/address.ts";
 import { BSC_TOKENS } from "../../../core/base/bsc.ts";
-import { JOB_STATUSES } from "../../../core/settle/job.ts";
+import { JOB_STATUSES } from "../../../core/gates/intent-input.ts";
 import { type Chain, startChain } from "../chain/chain.ts";
 import { testAccount } from "../chain/evm.ts";
 

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DEAD_ADDRESS, ZERO_ADDRESS } from "../../../core/base/address.ts";
 import { toInstant } from "../../../core/base/instant.ts";
+import { POWER_NAMES } from "../../../core/policy/powers.ts";
 import { derivedPools } from "../../../core/research/chain/derived-pools.ts";
-import { POWER_NAMES } from "../../../core/research/names.ts";
 import { decodeEtherscan, decodeSourcify } from "../../../core/research/providers/verifiers.ts";
 import {
   cleanRecord,

@@ -2,8 +2,8 @@ import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseTransaction } from "viem";
 import { expect, test } from "vitest";
-import { openSqlite } from "../../../adapters/runtime/sqlite.ts";
 import { Journal } from "../../../adapters/signer/agent/journal.ts";
+import { openSqlite } from "../../../adapters/storage/sqlite.ts";
 import { fromRoot, scratchFolder } from "../../support/paths.ts";
 
 const DESK = "0x927af95d6644a91fc07b79f7f718643b836ce1a9";

@@ -4,7 +4,7 @@ import { decodeText } from "../../../../core/base/text.ts";
 import { checkPacket } from "../../../../core/check/check.ts";
 import { explain } from "../../../../core/check/explain.ts";
 import { formatResult } from "../../../../core/check/format.ts";
-import { hostTime } from "../../../runtime/clock.ts";
+import { hostTime } from "../../../host/clock.ts";
 import { button, type Child, el, withAttributes } from "../../kit/dom.ts";
 import { empty, heading } from "../../kit/parts.ts";
 import { EXAMPLES, exampleText, isExample, stamp, withClocksAt } from "../examples.ts";

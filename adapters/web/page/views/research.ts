@@ -7,7 +7,7 @@ import { type Policy, type PolicyFile, parsePolicy } from "../../../../core/poli
 import type { Receipt } from "../../../../core/receipt/envelope.ts";
 import type { ResearchReport } from "../../../../core/research/report.ts";
 import { DEFAULT_SLIPPAGE_BPS, MAX_ORDER_USD, MIN_ORDER_USD } from "../../../../core/research/request.ts";
-import { hostTime } from "../../../runtime/clock.ts";
+import { hostTime } from "../../../host/clock.ts";
 import { button, el, fill, withAttributes } from "../../kit/dom.ts";
 import { empty, heading } from "../../kit/parts.ts";
 import { boundaryCard } from "../boundary.ts";

@@ -1,8 +1,8 @@
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
-import { BODY_TIMEOUT_MS, readBody } from "../http/body.ts";
+import { mcpServerFactory } from "../mcp/server.ts";
 import type { Operator } from "../operations/operation.ts";
-import { mcpServerFactory } from "./server.ts";
+import { BODY_TIMEOUT_MS, readBody } from "./body.ts";
 
 /** Room for a packet of the largest size, escaped inside a string. */
 const MAX_MESSAGE_BYTES = 4 * MAX_INPUT_BYTES;

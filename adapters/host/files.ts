@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
 import { printable } from "../../core/base/printable.ts";
-import { causeOf, codeOf } from "./host-errors.ts";
+import { causeOf, codeOf } from "./errors.ts";
 
 const WRONG_PATH = ["EEXIST", "ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "EROFS", "ENAMETOOLONG", "ELOOP"];
 

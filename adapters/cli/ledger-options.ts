@@ -1,17 +1,10 @@
-// The settings that the hive and its minter share.
-import type { Issuance } from "../../core/hive/rewards.ts";
-import type { Arguments } from "../cli/arguments.ts";
-import type { Command } from "../cli/command.ts";
+// The options that the hive and its minter share.
+import type { LedgerSettings } from "../hive/settings.ts";
+import type { Arguments } from "./arguments.ts";
+import type { Command } from "./command.ts";
 
 const DEFAULTS = { db: "hive.db", overall: 100_000, agent: 200, decimals: 18 };
 const MOST_TOKENS = 1_000_000_000;
-
-export interface LedgerSettings {
-  readonly db: string;
-  readonly caps: Issuance;
-  /** One token of a reward is ten to this power of base units. */
-  readonly rewardDecimals: number;
-}
 
 export const LEDGER_OPTIONS: Command["options"] = {
   db: { value: "FILE", env: "DB_PATH", help: `the hive's database (default ${DEFAULTS.db})` },

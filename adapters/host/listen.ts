@@ -1,8 +1,8 @@
 import process from "node:process";
 import { ConfigError } from "../../core/base/errors.ts";
-import { sleep } from "../runtime/clock.ts";
-import type { Host, Listener, RequestHandler } from "../runtime/host.ts";
-import { causeOf } from "./host-errors.ts";
+import { sleep } from "./clock.ts";
+import { causeOf } from "./errors.ts";
+import type { Host, Listener, RequestHandler } from "./host.ts";
 
 const DRAIN_MS = 30_000;
 
