@@ -1,8 +1,9 @@
 // How both reports, text and HTML, word and order a result's figures.
 import type { Performance } from "../../core/backtest/ledger.ts";
 import type { ReasonWorth } from "../../core/backtest/reasons.ts";
-import { type BacktestResult, counted, grouped } from "../../core/backtest/result.ts";
+import type { BacktestResult } from "../../core/backtest/result.ts";
 import { divideIntegers } from "../../core/base/decimal.ts";
+import { counted, grouped } from "../../core/base/words.ts";
 
 export function millionths(usd: string): bigint {
   const [whole = "", fraction = ""] = usd.split(".");

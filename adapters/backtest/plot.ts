@@ -1,15 +1,15 @@
 // The equity plot. Lines are SVG that stretches, and labels are HTML placed over it, so text is legible at any width.
+
 import type { Backtest } from "../../core/backtest/backtest.ts";
 import type { Point } from "../../core/backtest/curve.ts";
-import { grouped } from "../../core/backtest/result.ts";
 import { divideIntegers } from "../../core/base/decimal.ts";
-import { formatInstant } from "../../core/base/instant.ts";
+import { formatInstant, SECONDS_A_DAY } from "../../core/base/instant.ts";
+import { grouped } from "../../core/base/words.ts";
 import { dollars, extremes, headline, millionths } from "./figures.ts";
 import { html, type Markup } from "./markup.ts";
 
 const CENT = 10_000n;
 const DOLLAR = 1_000_000n;
-const DAY_SECONDS = 86_400;
 const TIME_LABELS = [0, 0.25, 0.5, 0.75, 1];
 
 export function equityPlot({ result, curves }: Backtest): Markup {
@@ -48,6 +48,6 @@ function ticksFor(amounts: readonly bigint[]): bigint[] {
 
 function timeLabel(seconds: number, spanSeconds: number): string {
   const time = formatInstant({ seconds: Math.floor(seconds), micros: 0 });
-  if (spanSeconds >= 5 * DAY_SECONDS) return time.slice(0, 10);
+  if (spanSeconds >= 5 * SECONDS_A_DAY) return time.slice(0, 10);
   return spanSeconds >= 3600 ? time.slice(5, 16).replace("T", " ") : time.slice(11, 19);
 }

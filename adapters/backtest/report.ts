@@ -2,7 +2,8 @@
 import type { Backtest } from "../../core/backtest/backtest.ts";
 import { costRoundedUp } from "../../core/backtest/money.ts";
 import type { Worth } from "../../core/backtest/reasons.ts";
-import { type BacktestResult, counted, grouped } from "../../core/backtest/result.ts";
+import type { BacktestResult } from "../../core/backtest/result.ts";
+import { counted, grouped } from "../../core/base/words.ts";
 import type { EvidenceLimits } from "../../core/check/limits.ts";
 import { byWorth, dollars, extremes, headline, MEASURES, millionths, scope, signedUsd, usd } from "./figures.ts";
 import { html, type Markup } from "./markup.ts";

@@ -1,11 +1,12 @@
 import { spelled } from "./arguments.ts";
 import type { Command, Program } from "./command.ts";
+import { paragraphs, wrapped } from "./style.ts";
 
 const WIDTH = 100;
 
 export function programHelp({ name, summary, commands, bare }: Program): string {
   const rows = Object.entries(commands).map(([command, entry]): Row => [command, entry.summary]);
-  return paragraphs([
+  return page([
     wrap(summary),
     `Usage: ${name} COMMAND [options]${bare ? `\n       ${name} [options]` : ""}`,
     `Commands:\n${table(rows)}`,
@@ -17,7 +18,7 @@ export function programHelp({ name, summary, commands, bare }: Program): string 
 export function commandHelp(invocation: string, summary: string, command: Command): string {
   const required = Object.entries(command.options).filter(([, option]) => option.required);
   const words = [invocation, ...(command.operands ?? []), ...required.map(([name, option]) => spelled(name, option))];
-  return paragraphs([
+  return page([
     wrap(summary),
     `Usage: ${words.join(" ")} [options]`,
     `Options:\n${table(optionRows(command))}`,
@@ -47,10 +48,9 @@ function note(text: string): string {
 }
 
 function wrap(text: string, indent = 0): string {
-  const lines = text.match(new RegExp(`\\S.{0,${WIDTH - indent - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
-  return lines.join(`\n${" ".repeat(indent)}`);
+  return wrapped(text, WIDTH - indent).join(`\n${" ".repeat(indent)}`);
 }
 
-function paragraphs(parts: readonly string[]): string {
-  return `${parts.join("\n\n")}\n`;
+function page(parts: readonly string[]): string {
+  return paragraphs(parts.map((part) => [part]));
 }

@@ -1,8 +1,9 @@
 import { isAddress, lowerAddress } from "../../core/base/address.ts";
-import { isPlainObject } from "../../core/base/canonical.ts";
 import { ConfigError } from "../../core/base/errors.ts";
+import { isPlainObject } from "../../core/base/plain.ts";
 import { quoted } from "../../core/base/printable.ts";
 import { suggestion } from "../../core/base/spelling.ts";
+import { parseHttpUrl } from "../../core/base/url.ts";
 import { CHAINS, type Chain } from "../../core/hive/vocabulary.ts";
 import type { Settings } from "../hive/settings.ts";
 import type { Arguments } from "./arguments.ts";
@@ -68,6 +69,8 @@ export const HIVE_OPTIONS: Command["options"] = {
 export function readSettings(args: Arguments): Settings {
   const evidenceRpcs = readRpcs(args.get("evidence-rpcs") ?? "{}");
   const resourceUrl = args.get("mcp-resource-url");
+  // Agents sign for it letter by letter, so it is checked and kept as written.
+  if (resourceUrl !== undefined) parseHttpUrl(resourceUrl, "--mcp-resource-url");
   const proxyHeader = args.get("proxy-header");
   if (proxyHeader !== undefined && !/^[\w-]+$/.test(proxyHeader)) {
     throw new ConfigError(
@@ -78,7 +81,7 @@ export function readSettings(args: Arguments): Settings {
     ...readLedgerSettings(args),
     hostname: args.get("host") ?? DEFAULTS.host,
     port: args.integer("port", 0, 65_535) ?? DEFAULTS.port,
-    resourceUrl: resourceUrl === undefined ? undefined : httpUrl(resourceUrl, "--mcp-resource-url"),
+    resourceUrl,
     sessionTtlSeconds: args.integer("session-ttl-seconds", 1, 30 * 86_400) ?? DEFAULTS.ttl,
     synthesisWindowHours: args.integer("synthesis-window-hours", 0, 365 * 24) ?? DEFAULTS.hours,
     evidenceRpcs,
@@ -104,7 +107,7 @@ function readRpcs(text: string): Settings["evidenceRpcs"] {
   return Object.fromEntries(
     Object.entries(urls).map(([name, url]) => [
       chainNamed(name, "EVIDENCE_RPCS"),
-      httpUrl(url, `EVIDENCE_RPCS: ${name}`),
+      parseHttpUrl(typeof url === "string" ? url : "", `EVIDENCE_RPCS: ${name}`).href,
     ]),
   );
 }
@@ -123,9 +126,4 @@ function chainNamed(name: string, option: string): Chain {
   const chain = CHAINS.find((known) => known === name);
   if (chain === undefined) throw new ConfigError(`${option}: unknown chain ${quoted(name)}${suggestion(name, CHAINS)}`);
   return chain;
-}
-
-function httpUrl(url: unknown, option: string): string {
-  if (typeof url === "string" && /^https?:\/\/\S+$/i.test(url) && URL.canParse(url)) return url;
-  throw new ConfigError(`${option} must be an http:// or https:// URL`);
 }

@@ -1,5 +1,5 @@
 import { withRoom } from "../../core/base/bytes.ts";
-import { ConfigError } from "../../core/base/errors.ts";
+import { blame, ConfigError } from "../../core/base/errors.ts";
 import { MAX_INPUT_BYTES } from "../../core/base/json/input.ts";
 import { InputError } from "../../core/base/json/input-error.ts";
 import { printable } from "../../core/base/printable.ts";
@@ -36,7 +36,7 @@ export function* readPieces(host: Host, path: string): Generator<Piece> {
 }
 
 /** Reads at most one byte more than `limit`, so a result longer than `limit` means that the input is too large. */
-export function readInput(host: Host, path: string, limit = MAX_INPUT_BYTES): Uint8Array {
+function readInput(host: Host, path: string, limit = MAX_INPUT_BYTES): Uint8Array {
   let input = new Uint8Array(0);
   let length = 0;
   for (const { bytes } of readPieces(host, path)) {
@@ -49,19 +49,24 @@ export function readInput(host: Host, path: string, limit = MAX_INPUT_BYTES): Ui
 }
 
 /** Reads a file that configures a command, and makes any fault in it a ConfigError that names the option and file. */
-export function readConfig<T>(host: Host, option: string, path: string, read: (bytes: Uint8Array) => T): T {
+export function readConfig<T>(
+  host: Host,
+  option: string,
+  path: string,
+  read: (bytes: Uint8Array) => T,
+  limit = MAX_INPUT_BYTES,
+): T {
   let source = option;
-  const blame = (error: unknown): never => {
-    if (!(error instanceof InputError || error instanceof ConfigError)) throw error;
-    throw new ConfigError(`${source}: ${error.message}`, { cause: error });
+  const refuse = (error: unknown): never => {
+    throw error instanceof InputError || error instanceof ConfigError ? blame(source, error) : error;
   };
   try {
-    const bytes = readInput(host, path);
+    const bytes = readInput(host, path, limit);
     source += ` ${nameOf(path)}`;
     const value = read(bytes);
-    return value instanceof Promise ? (value.catch(blame) as T) : value;
+    return value instanceof Promise ? (value.catch(refuse) as T) : value;
   } catch (error) {
-    return blame(error);
+    return refuse(error);
   }
 }
 

@@ -9,8 +9,8 @@ import { FORMAT_OPTION, INPUT_OPTION, POLICY_OPTION, wantsText } from "./options
 import { print, printJson } from "./output.ts";
 import { policyOf } from "./policy-file.ts";
 import { RECEIPT_OPTIONS, receiptTargetOf } from "./receipt-files.ts";
-import { withToolProgress } from "./source-options.ts";
 import { type Style, styleFor } from "./style.ts";
+import { withToolProgress } from "./tool-progress.ts";
 
 interface Extras<Result> {
   /** Whether it can research and sign. */
@@ -19,7 +19,7 @@ interface Extras<Result> {
   report(result: Result, style: Style): string;
 }
 
-export const dashed = (name: string) => name.replaceAll("_", "-");
+const dashed = (name: string) => name.replaceAll("_", "-");
 
 /** The command of an operation that decides on one input. */
 export function commandOf<Result>(operation: Operation<Result>, { attests, notes, report }: Extras<Result>): Command {

@@ -2,7 +2,7 @@ import { printable } from "../../core/base/printable.ts";
 import type { Host } from "../host/host.ts";
 import { writeStderr } from "./output.ts";
 
-export interface Progress {
+export interface ProgressLine {
   /** Replaces the line. `describe` is called only when the line is drawn, at most ten times a second. */
   update(describe: () => string): void;
   clear(): void;
@@ -12,7 +12,7 @@ const CLEAR_LINE = "\r\u001b[K";
 const REDRAW_MS = 100;
 
 /** One line on stderr that rewrites itself. It shows only on a terminal, and only once `delayMs` have passed. */
-export function startProgress(host: Host, delayMs = REDRAW_MS): Progress {
+export function startProgress(host: Host, delayMs = REDRAW_MS): ProgressLine {
   let nextDrawAt = host.isTerminal("stderr") ? Date.now() + delayMs : Number.POSITIVE_INFINITY;
   let drawn = false;
   return {

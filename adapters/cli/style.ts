@@ -34,3 +34,8 @@ export function listed(title: string, items: readonly string[]): string[] {
 export function paragraphs(groups: readonly (readonly string[])[]): string {
   return `${groups.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
 }
+
+/** Lines of at most `width`, broken at spaces. A longer word has a line to itself. */
+export function wrapped(text: string, width: number): string[] {
+  return text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+}

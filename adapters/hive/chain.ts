@@ -4,8 +4,8 @@ import { type Address, lowerAddress } from "../../core/base/address.ts";
 import {
   type Evidence,
   judgeEvidence,
+  type MinedTransaction,
   possiblePools,
-  type Receipt,
   tokenMoved,
   unverified,
 } from "../../core/hive/evidence.ts";
@@ -77,7 +77,7 @@ async function connect(chain: Chain, urls: Settings["evidenceRpcs"]): Promise<As
   return ask;
 }
 
-async function readReceipt(ask: Ask, txHash: string): Promise<Receipt> {
+async function readReceipt(ask: Ask, txHash: string): Promise<MinedTransaction> {
   const reply = await ask("eth_getTransactionReceipt", txHash);
   if (reply === null) throw new Unanswered("the node does not know this transaction");
   const { transactionHash, status, to, logs } = receiptSchema.parse(reply);
@@ -86,7 +86,7 @@ async function readReceipt(ask: Ask, txHash: string): Promise<Receipt> {
 }
 
 /** Any contract can call itself a pool of a token, so the token must bear it out. */
-async function isPoolOf(ask: Ask, pool: Address, token: Address, receipt: Receipt): Promise<boolean> {
+async function isPoolOf(ask: Ask, pool: Address, token: Address, receipt: MinedTransaction): Promise<boolean> {
   const sides = await Promise.all([readWord(ask, pool, "token0()"), readWord(ask, pool, "token1()")]);
   if (!sides.includes(BigInt(token))) return false;
   return tokenMoved(receipt, token, pool) || ((await readWord(ask, token, "balanceOf(address)", pool)) ?? 0n) > 0n;

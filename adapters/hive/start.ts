@@ -1,7 +1,7 @@
+import { isLoopback } from "../../core/base/url.ts";
 import { SignatureChecker } from "../../core/hive/signature.ts";
 import type { Host, Listener, RequestHandler } from "../host/host.ts";
 import { listenOn } from "../host/listen.ts";
-import { isLoopback } from "../http/guard.ts";
 import { lockDatabase } from "../storage/lock.ts";
 import { type AdminKey, loadAdminKey } from "./admin-key.ts";
 import { createHiveApp } from "./app.ts";

@@ -14,7 +14,7 @@ export interface Caller {
   write<Result>(work: () => Result): Promise<Result>;
 }
 
-export interface Tool {
+export interface HiveTool {
   readonly name: string;
   readonly description: string;
   readonly input: z.ZodType;
@@ -23,9 +23,9 @@ export interface Tool {
 }
 
 function tool<Input extends z.ZodType>(
-  about: Omit<Tool, "call"> & { input: Input },
+  about: Omit<HiveTool, "call"> & { input: Input },
   run: (input: z.output<Input>, caller: Caller, context: Context) => object | Promise<object>,
-): Tool {
+): HiveTool {
   return { ...about, call: (input, caller, context) => run(parse(about.input, input), caller, context) };
 }
 
@@ -160,4 +160,4 @@ function required(input: Talk, name: "threadId" | "name" | "specialization"): st
   return value;
 }
 
-export const TOOLS: readonly Tool[] = [discover, knowledgeRead, contribute, coordinatorTalk];
+export const TOOLS: readonly HiveTool[] = [discover, knowledgeRead, contribute, coordinatorTalk];

@@ -10,9 +10,17 @@ export function hostTime(): Instant {
   return { seconds, micros: (millis - seconds * 1000) * 1000 + 999 };
 }
 
-/** Waits on a timer, which a Worker has too. */
-export function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+/** Waits on a timer, which a Worker has too. The signal ends the wait early, without an error. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, signal?.aborted ? 0 : ms);
+    signal?.addEventListener("abort", wake);
+  });
 }
 
 /** Resolves with what `work` gives, or with `fallback` after `ms`. */

@@ -1,5 +1,12 @@
 import { ConfigError } from "../../core/base/errors.ts";
-import type { Access } from "./app.ts";
+import { HttpError } from "./errors.ts";
+import { bearerTokenOf, isSameSecret } from "./guard.ts";
+
+export interface Access {
+  /** The bearer token that every route but the page and `/healthz` then needs. */
+  readonly token: string | undefined;
+  readonly onLoopback: boolean;
+}
 
 interface AccessChoice {
   readonly token?: string;
@@ -18,4 +25,14 @@ export function chooseAccess(
   if (needsChoice && token === undefined && !isPublic && !onLoopback)
     throw new ConfigError(`anyone could use this service: ${advice}`);
   return { token, onLoopback };
+}
+
+export function requireToken(request: Request, token: string): void {
+  const given = bearerTokenOf(request);
+  if (given !== undefined && isSameSecret(given, token)) return;
+  throw new HttpError(
+    401,
+    given === undefined ? "send the header Authorization: Bearer TOKEN" : "the bearer token is wrong",
+    { "www-authenticate": "Bearer" },
+  );
 }

@@ -1,21 +1,14 @@
 import { Hono } from "hono";
-import { ConfigError } from "../../core/base/errors.ts";
 import { VERSION } from "../../core/base/version.ts";
 import type { Operator } from "../operations/operation.ts";
-import { BusyError } from "../operations/queue.ts";
 import { OPERATIONS, offeredBy } from "../operations/table.ts";
 import * as page from "../web/page/assets.gen.ts";
-import { HttpError, jsonResponse } from "./errors.ts";
-import { isSameSecret, refuseForeign } from "./guard.ts";
+import { type Access, requireToken } from "./access.ts";
+import { errorResponse, HttpError, jsonResponse } from "./errors.ts";
+import { refuseForeign } from "./guard.ts";
 import { openApiDocument } from "./openapi.ts";
 import { pageResponse } from "./page.ts";
 import { routeOf } from "./route.ts";
-
-export interface Access {
-  /** The bearer token that every route but the page and `/healthz` then needs. */
-  readonly token: string | undefined;
-  readonly onLoopback: boolean;
-}
 
 /** One request, with nothing that its sender wrote: `route` is our own pattern, or null if none matched. */
 export interface LogEntry {
@@ -100,26 +93,4 @@ function lazily(load: () => Promise<Route>): Route {
     route ??= await load();
     return route(request);
   };
-}
-
-function requireToken(request: Request, token: string): void {
-  const given = /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
-  if (given !== undefined && isSameSecret(given, token)) return;
-  throw new HttpError(
-    401,
-    given === undefined ? "send the header Authorization: Bearer TOKEN" : "the bearer token is wrong",
-    { "www-authenticate": "Bearer" },
-  );
-}
-
-export function errorResponse(error: unknown): Response {
-  const refusal = (status: number, message: string, headers = {}) =>
-    jsonResponse({ error: message, execution_authorized: false }, status, headers);
-  if (error instanceof HttpError) return refusal(error.status, error.message, error.headers);
-  if (error instanceof BusyError)
-    return refusal(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
-  // Any other error's message might hold a setting of the operator's.
-  return error instanceof ConfigError
-    ? refusal(400, error.message)
-    : refusal(500, "Panda failed to answer, so nothing passed");
 }

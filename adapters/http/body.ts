@@ -1,5 +1,5 @@
-import { withRoom } from "../../core/base/bytes.ts";
 import { within } from "../host/clock.ts";
+import { readAtMost } from "../host/stream.ts";
 import { HttpError } from "./errors.ts";
 
 interface BodyLimits {
@@ -7,6 +7,8 @@ interface BodyLimits {
   /** For the whole body, so that a slow sender cannot hold a connection. */
   readonly timeoutMs: number;
 }
+
+type Body = ArrayBuffer | Uint8Array | null | "late";
 
 export const BODY_TIMEOUT_MS = 10_000;
 
@@ -25,29 +27,16 @@ export async function readBody(
   if (Number(declared) > maxBytes) throw tooLarge(maxBytes);
   // A server holds a sender to its declared length, and reading at once costs far less than a stream.
   const isBounded = declared !== null && request.headers.get("transfer-encoding") === null;
-  let body: ArrayBuffer | undefined;
+  let body: Body;
   try {
-    body = await within(timeoutMs, isBounded ? request.arrayBuffer() : readChunks(request, maxBytes), undefined);
-  } catch (error) {
-    throw error instanceof HttpError ? error : new HttpError(400, "the body broke off", CLOSE);
+    const reading = isBounded ? request.arrayBuffer() : readAtMost(request.body, maxBytes);
+    body = await within<Body>(timeoutMs, reading, "late");
+  } catch {
+    throw new HttpError(400, "the body broke off", CLOSE);
   }
-  if (body === undefined) throw new HttpError(408, `the body took over ${timeoutMs / 1000} s to arrive`, CLOSE);
-  if (body.byteLength > maxBytes) throw tooLarge(maxBytes);
+  if (body === "late") throw new HttpError(408, `the body took over ${timeoutMs / 1000} s to arrive`, CLOSE);
+  if (body === null || body.byteLength > maxBytes) throw tooLarge(maxBytes);
   return new Uint8Array(body);
-}
-
-async function readChunks(request: Request, maxBytes: number): Promise<ArrayBuffer> {
-  let body = new Uint8Array(0);
-  let length = 0;
-  const reader = request.body?.getReader();
-  for (let next = await reader?.read(); next?.value !== undefined; next = await reader?.read()) {
-    const end = length + next.value.length;
-    if (end > maxBytes) throw tooLarge(maxBytes);
-    body = withRoom(body, end, maxBytes);
-    body.set(next.value, length);
-    length = end;
-  }
-  return body.buffer.slice(0, length);
 }
 
 function tooLarge(maxBytes: number): HttpError {

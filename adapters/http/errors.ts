@@ -1,3 +1,4 @@
+import { BusyError, ConfigError } from "../../core/base/errors.ts";
 import { asciiJson } from "../../core/base/printable.ts";
 
 /** A request that is refused before any decision is made. */
@@ -18,4 +19,16 @@ export function jsonResponse(value: unknown, status = 200, headers: Readonly<Rec
     status,
     headers: { "content-type": "application/json", ...headers },
   });
+}
+
+export function errorResponse(error: unknown): Response {
+  const refusal = (status: number, message: string, headers = {}) =>
+    jsonResponse({ error: message, execution_authorized: false }, status, headers);
+  if (error instanceof HttpError) return refusal(error.status, error.message, error.headers);
+  if (error instanceof BusyError)
+    return refusal(429, error.message, { "retry-after": String(error.retryAfterSeconds) });
+  // Any other error's message might hold a setting of the operator's.
+  return error instanceof ConfigError
+    ? refusal(400, error.message)
+    : refusal(500, "Panda failed to answer, so nothing passed");
 }

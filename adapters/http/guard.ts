@@ -1,12 +1,7 @@
 import { sha256Hex } from "../../core/base/sha256.ts";
 import { HttpError } from "./errors.ts";
 
-const LOOPBACK = /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i;
 const LOOPBACK_HOST = /^(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?$/i;
-
-export function isLoopback(hostname: string): boolean {
-  return LOOPBACK.test(hostname);
-}
 
 /** Compares hashes, so that the time taken says nothing about the secret. */
 export function isSameSecret(given: string, secret: string): boolean {
@@ -25,4 +20,8 @@ export function refuseForeign(request: Request, onLoopback: boolean): void {
   if (origin !== null && origin.replace(/^https?:\/\//, "").toLowerCase() !== host.toLowerCase()) {
     throw new HttpError(403, "requests from another origin are refused");
   }
+}
+
+export function bearerTokenOf(request: Request): string | undefined {
+  return /^Bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
 }

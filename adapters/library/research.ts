@@ -52,7 +52,7 @@ export async function research(request: ResearchRequest, options: ResearchOption
   const { sources, replies, replyTime, onProgress, onBundle } = options;
   if (sources !== undefined || replies === undefined) requireSources(sources, "research() needs `replies`, or");
   const { report, bundle } = await runResearch(request, {
-    ...settingsOf(options),
+    ...runOptionsFor(options),
     sources,
     replies,
     replyTime: replyTime === undefined ? undefined : toInstant(replyTime, "replyTime"),
@@ -69,7 +69,7 @@ export async function research(request: ResearchRequest, options: ResearchOption
  */
 export async function replay(bundle: string | Uint8Array, options: Options = {}): Promise<ResearchReport> {
   refuseUnknownOptions(options, ["now", "policy"]);
-  return (await replayBundle(parseBundle(bundle), settingsOf(options))).report;
+  return (await replayBundle(parseBundle(bundle), runOptionsFor(options))).report;
 }
 
 /**
@@ -85,7 +85,7 @@ export async function validateOnline(
   const { sources, onProgress, key } = options;
   requireSources(sources, "validateOnline() needs");
   const { policy, enforcement } = settingsFor(options);
-  const { now } = settingsOf(options);
+  const { now } = runOptionsFor(options);
   // The caller could change its input during the wait, and the verdict must be about what was researched.
   const call = { input: copyOf(input), now, enforcement, onProgress };
   const run = { sources, policy, now, onProgress };
@@ -110,7 +110,7 @@ function copyOf<T>(input: T): T {
   }
 }
 
-function settingsOf({ now, policy }: Options) {
+function runOptionsFor({ now, policy }: Options) {
   return {
     now: now === undefined ? undefined : toInstant(now),
     policy: policyFor(policy),

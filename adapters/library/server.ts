@@ -1,4 +1,4 @@
-import { ConfigError } from "../../core/base/errors.ts";
+import { blame } from "../../core/base/errors.ts";
 import { refuseUnknownOptions } from "../../core/base/options.ts";
 import { chooseAccess } from "../http/access.ts";
 import { createApp, type Handler, type LogEntry } from "../http/app.ts";
@@ -45,5 +45,5 @@ export async function createHandler(options: ServerOptions = {}): Promise<Handle
 }
 
 function naming<T>(option: string, read: () => Promise<T>): Promise<T> {
-  return read().catch((error) => Promise.reject(new ConfigError(`${option}: ${error.message}`, { cause: error })));
+  return read().catch((error) => Promise.reject(blame(option, error)));
 }

@@ -5,12 +5,11 @@ import {
   ProtocolErrorCode,
   Server,
 } from "@modelcontextprotocol/server";
-import { ConfigError } from "../../core/base/errors.ts";
+import { BusyError, ConfigError } from "../../core/base/errors.ts";
 import { asciiJson, quoted } from "../../core/base/printable.ts";
 import { suggestion } from "../../core/base/spelling.ts";
 import { VERSION } from "../../core/base/version.ts";
 import { type Operator, withReceipt } from "../operations/operation.ts";
-import { BusyError } from "../operations/queue.ts";
 import { offeredBy } from "../operations/table.ts";
 
 const INSTRUCTIONS =

@@ -3,7 +3,7 @@ import type { InputError } from "../../core/base/json/input-error.ts";
 import type { JsonInput } from "../../core/base/shape/read.ts";
 import type { JsonSchema } from "../../core/base/shape/shape.ts";
 import type { Enforcement } from "../../core/gates/result.ts";
-import type { ResearchRequest as ProposalResearch, Researched } from "../../core/gates/validate.ts";
+import type { ProposedResearch, Researched } from "../../core/gates/validate.ts";
 import type { Policy } from "../../core/policy/policy.ts";
 import type { Receipt } from "../../core/receipt/envelope.ts";
 import type { Clock } from "../../core/receipt/statement.ts";
@@ -26,7 +26,7 @@ export interface Operator {
 
 export interface Online {
   research(request: ResearchRequest, call: Call): Promise<Run>;
-  researchProposal(request: ProposalResearch, call: Call): Promise<Researched>;
+  researchProposal(request: ProposedResearch, call: Call): Promise<Researched>;
 }
 
 /** What a caller asks for. */
@@ -49,7 +49,7 @@ export interface Answer<Result> {
 }
 
 /** An MCP tool. Its caller is a model, so it takes no parameter: no clock, policy, mode, URL or path. */
-export interface Tool {
+export interface McpTool {
   readonly name: string;
   readonly title: string;
   readonly description: string;
@@ -69,7 +69,7 @@ export interface Operation<Result = object> {
   readonly input?: JsonSchema;
   readonly output: JsonSchema;
   readonly parameters: readonly ParameterName[];
-  readonly tools?: readonly Tool[];
+  readonly tools?: readonly McpTool[];
   readonly needsNetwork?: boolean;
   /** Whether input that cannot be fetched gets a decision, and not an error. */
   readonly decides?: boolean;

@@ -1,15 +1,6 @@
+import { BusyError } from "../../core/base/errors.ts";
 import { sleep } from "../host/clock.ts";
-
-/** Work that was turned away because too much was asked for. Trying again later can help. */
-export class BusyError extends Error {
-  override readonly name = "BusyError";
-  readonly retryAfterSeconds: number;
-
-  constructor(message: string, retryAfterSeconds: number) {
-    super(`${message}; try again in ${retryAfterSeconds} s`);
-    this.retryAfterSeconds = retryAfterSeconds;
-  }
-}
+import { RateLimit } from "../research/rate-limit.ts";
 
 interface QueueLimits {
   readonly running: number;
@@ -31,10 +22,11 @@ export class Queue {
   readonly #limits: QueueLimits;
   /** The first `running` of these are under way. */
   #places: { lapsesAt: number }[] = [];
-  #admittedAt: number[] = [];
+  readonly #admissions: RateLimit;
 
   constructor(limits: QueueLimits) {
     this.#limits = limits;
+    this.#admissions = new RateLimit(limits.perMinute, MINUTE_MS);
   }
 
   async run<T>(job: () => Promise<T>): Promise<T> {
@@ -60,15 +52,11 @@ export class Queue {
     const { running, waiting, perMinute, maxWaitMs } = this.#limits;
     const now = Date.now();
     if (this.#live().length >= running + waiting) throw new BusyError("the research queue is full", 5);
-    this.#admittedAt = this.#admittedAt.filter((time) => time > now - MINUTE_MS);
-    if (this.#admittedAt.length >= perMinute) {
-      throw new BusyError(
-        `research is limited to ${perMinute} runs a minute`,
-        Math.ceil(((this.#admittedAt[0] as number) + MINUTE_MS - now) / 1000),
-      );
+    if (this.#admissions.book(now, now) === null) {
+      const seconds = Math.ceil((this.#admissions.freeFrom - now) / 1000);
+      throw new BusyError(`research is limited to ${perMinute} runs a minute`, seconds);
     }
     const place = { lapsesAt: now + maxWaitMs };
-    this.#admittedAt.push(now);
     this.#places.push(place);
     return place;
   }

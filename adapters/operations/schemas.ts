@@ -3,8 +3,8 @@ import type { JsonSchema } from "../../core/base/shape/shape.ts";
 import { ENTRY_PRICE_SOURCES } from "../../core/gates/boundary.ts";
 import { VERDICTS } from "../../core/gates/result.ts";
 import { MODES, SEVERITIES } from "../../core/policy/sections.ts";
+import { CHECK_NAMES } from "../../core/receipt/checks.ts";
 import { envelopeShape } from "../../core/receipt/envelope.ts";
-import { CHECK_NAMES } from "../../core/receipt/verify.ts";
 
 const TEXT = { type: "string" };
 const TEXT_OR_NULL = { type: ["string", "null"] };

@@ -1,13 +1,13 @@
 import { canonicalJson } from "../../core/base/canonical.ts";
-import { ConfigError } from "../../core/base/errors.ts";
+import { blame } from "../../core/base/errors.ts";
 import { JsonObject } from "../../core/base/json/tree.ts";
 import { list, object, plainJson } from "../../core/base/shape/containers.ts";
 import { readOrThrow } from "../../core/base/shape/read.ts";
 import { choice, flag } from "../../core/base/shape/scalars.ts";
 import { described, optional, type Shape, scalar, withDefault } from "../../core/base/shape/shape.ts";
 import { GATE_NAMES, parsePolicy } from "../../core/policy/policy.ts";
+import type { Verification } from "../../core/receipt/checks.ts";
 import { RECEIPT_KINDS } from "../../core/receipt/statement.ts";
-import type { Verification } from "../../core/receipt/verify.ts";
 import { verifyReceipt } from "../receipt/verify.ts";
 import { clockOf, type Operation } from "./operation.ts";
 import { KEYS_SCHEMA, VERIFICATION_SCHEMA } from "./schemas.ts";
@@ -98,7 +98,7 @@ function expectedPolicy(text: string) {
   try {
     return parsePolicy(text);
   } catch (error) {
-    throw new ConfigError(`policy: ${(error as Error).message}`, { cause: error });
+    throw blame("policy", error);
   }
 }
 

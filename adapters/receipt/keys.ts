@@ -1,8 +1,9 @@
 // Ed25519 through WebCrypto, which Node, Deno, Bun, Workers and browsers all have.
+
+import { fromBase64, toBase64 } from "../../core/base/base64.ts";
 import { ConfigError } from "../../core/base/errors.ts";
 import { sha256Hex } from "../../core/base/sha256.ts";
 import { decodeText } from "../../core/base/text.ts";
-import { fromBase64, toBase64 } from "../../core/receipt/envelope.ts";
 
 const ED25519 = { name: "Ed25519" };
 const PEM_BLOCK = /-----BEGIN ([A-Z ]{1,40})-----([^-]*)-----END \1-----/g;

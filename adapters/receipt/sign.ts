@@ -1,9 +1,10 @@
+import { toBase64 } from "../../core/base/base64.ts";
 import { canonicalJson } from "../../core/base/canonical.ts";
 import { encodeUtf8 } from "../../core/base/utf8.ts";
 import { freshUntil } from "../../core/gates/evidence.ts";
 import type { Settings } from "../../core/gates/result.ts";
 import type { Validation } from "../../core/gates/validate.ts";
-import { PAYLOAD_TYPE, type Receipt, signedBytes, toBase64 } from "../../core/receipt/envelope.ts";
+import { PAYLOAD_TYPE, type Receipt, signedBytes } from "../../core/receipt/envelope.ts";
 import { type Attested, type Clock, statementOf } from "../../core/receipt/statement.ts";
 import type { SigningKey } from "./keys.ts";
 

@@ -2,10 +2,11 @@ import { JsonObject } from "../../core/base/json/tree.ts";
 import { type Fault, faultMessage } from "../../core/base/shape/shape.ts";
 import { decodeUtf8 } from "../../core/base/utf8.ts";
 import { subjectOf } from "../../core/gates/subject.ts";
+import type { Expectations, Verification } from "../../core/receipt/checks.ts";
 import { envelopeShape, signedBytes } from "../../core/receipt/envelope.ts";
 import { type Reproducer, reproduceResearch, reproduceValidation } from "../../core/receipt/reproduce.ts";
 import type { ReceiptKind } from "../../core/receipt/statement.ts";
-import { type Expectations, unauthentic, type Verification, verifyStatement } from "../../core/receipt/verify.ts";
+import { unauthentic, verifyStatement } from "../../core/receipt/verify.ts";
 import type { PublicKey } from "./keys.ts";
 
 interface VerifyRequest extends Omit<Expectations, "reproduce"> {

@@ -1,4 +1,5 @@
-import { ConfigError } from "../../core/base/errors.ts";
+import { toBase64 } from "../../core/base/base64.ts";
+import { parseHttpUrl } from "../../core/base/url.ts";
 import { encodeUtf8 } from "../../core/base/utf8.ts";
 import { SOURCES, type Source } from "../../core/research/names.ts";
 
@@ -14,13 +15,10 @@ export class Endpoint {
   readonly #secrets: readonly string[];
 
   constructor(source: Source, baseUrl: string, apiKey?: string) {
-    const base = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
-    if (base === undefined || !["http:", "https:"].includes(base.protocol)) {
-      throw new ConfigError(`the URL of ${SOURCES[source]} must be a valid one that starts with http:// or https://`);
-    }
+    const base = parseHttpUrl(baseUrl, `the URL of ${SOURCES[source]}`);
     if (apiKey !== undefined) base.searchParams.set("apikey", apiKey);
     const [user, password] = [decoded(base.username), decoded(base.password)];
-    const basic = user || password ? btoa(String.fromCharCode(...encodeUtf8(`${user}:${password}`))) : "";
+    const basic = user || password ? toBase64(encodeUtf8(`${user}:${password}`)) : "";
     const path = base.pathname.split("/").map(decoded);
     const pathSecrets =
       source === "node" ? path : path.filter((part) => part.length >= MIN_PROVIDER_PATH_SECRET_LENGTH);

@@ -1,14 +1,14 @@
 // The order in which one run reads. The node is asked in at most six round trips, with the providers alongside:
 //   1 the block   2 the token, the factories and the feed   3 the pools   4 V3 depth
 //   5 quotes, balances and the simulated buy   6 the simulated sells
+
+import { BURN_ADDRESSES } from "../../core/base/address.ts";
 import { decimalOf } from "../../core/base/decimal.ts";
 import type { Evidence, Market, Venue } from "../../core/research/evidence.ts";
-import { from } from "../../core/research/field.ts";
-import { BURN_ADDRESSES } from "../../core/research/fields/locks.ts";
 import { TOOL_NAMES, type Tool } from "../../core/research/names.ts";
 import type { GoPlusRecord, HolderRow } from "../../core/research/providers/goplus.ts";
 import { greater, ratioOf } from "../../core/research/ratio.ts";
-import { Gap, known, type Reading } from "../../core/research/reading.ts";
+import { from, Gap, known, type Reading } from "../../core/research/reading.ts";
 import { asksFor, type Question } from "../../core/research/request.ts";
 import { readMarket } from "./chain/market.ts";
 import { orderAmount, quoteOrder, quoteSwap, swapWorth } from "./chain/quotes.ts";

@@ -1,5 +1,6 @@
 import type { Reply } from "../../core/research/providers/reply.ts";
 import { within } from "../host/clock.ts";
+import { readAtMost } from "../host/stream.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -28,20 +29,10 @@ export async function fetchBounded(
 
 async function read(response: Response, maxBytes: number): Promise<Fetched> {
   if (Number(response.headers.get("content-length")) > maxBytes) return "oversized";
-  const decoder = new TextDecoder();
-  const reader = response.body?.getReader();
-  let body = "";
-  let size = 0;
-  try {
-    for (let next = await reader?.read(); next?.value !== undefined; next = await reader?.read()) {
-      size += next.value.length;
-      if (size > maxBytes) return "oversized";
-      body += decoder.decode(next.value, { stream: true });
-    }
-  } catch {
-    return "cut";
-  }
-  return { status: response.status, body: body + decoder.decode(), retryAfterMs: retryAfterMs(response) };
+  const bytes = await readAtMost(response.body, maxBytes).catch(() => undefined);
+  if (bytes === undefined) return "cut";
+  if (bytes === null) return "oversized";
+  return { status: response.status, body: new TextDecoder().decode(bytes), retryAfterMs: retryAfterMs(response) };
 }
 
 function retryAfterMs({ headers }: Response): number {

@@ -1,13 +1,13 @@
 import type { Address } from "../../core/base/address.ts";
 import { BSC_CHAIN_ID as chainId } from "../../core/base/bsc.ts";
-import type { Verifications } from "../../core/research/evidence.ts";
-import { from } from "../../core/research/field.ts";
+import type { Provenances } from "../../core/research/evidence.ts";
 import type { Provider } from "../../core/research/names.ts";
 import { decodeGoPlus } from "../../core/research/providers/goplus.ts";
 import { decodeHoneypot } from "../../core/research/providers/honeypot-is.ts";
 import type { Reply } from "../../core/research/providers/reply.ts";
 import { decodeEtherscan, decodeSourcify } from "../../core/research/providers/verifiers.ts";
 import type { Reading } from "../../core/research/reading.ts";
+import { from } from "../../core/research/reading.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** Undefined when the provider is off. */
@@ -34,7 +34,7 @@ export function askHoneypot(transcript: Transcript, address: Address, pool: Addr
   return ask(transcript, "honeypot-is", request, (reply) => decodeHoneypot(reply, { chainId, address }));
 }
 
-export async function askVerifiers(transcript: Transcript, address: Address): Promise<Verifications> {
+export async function askVerifiers(transcript: Transcript, address: Address): Promise<Provenances> {
   const etherscanRequest = `/v2/api?chainid=${chainId}&module=contract&action=getsourcecode&address=${address}`;
   const [sourcify, etherscan] = await Promise.all([
     ask(transcript, "sourcify", `/v2/contract/${chainId}/${address}`, (reply) =>

@@ -11,13 +11,16 @@ export class RateLimit {
     this.#windowMs = windowMs;
   }
 
+  get freeFrom(): number {
+    const isFull = this.#starts.length === this.#calls;
+    return Math.max(isFull ? (this.#starts[0] as number) + this.#windowMs : 0, this.#pausedUntil);
+  }
+
   /** Books the first free start from `earliest`. If that would be after `latest` it books nothing and returns null. */
   book(earliest: number, latest: number): number | null {
-    const isFull = this.#starts.length === this.#calls;
-    const free = isFull ? (this.#starts[0] as number) + this.#windowMs : 0;
-    const start = Math.max(earliest, free, this.#pausedUntil);
+    const start = Math.max(earliest, this.freeFrom);
     if (start > latest) return null;
-    if (isFull) this.#starts.shift();
+    if (this.#starts.length === this.#calls) this.#starts.shift();
     this.#starts.push(start);
     this.#starts.sort((a, b) => a - b);
     return start;

@@ -1,5 +1,4 @@
-import { ConfigError } from "../../core/base/errors.ts";
-import { quoted } from "../../core/base/printable.ts";
+import { readSwitch } from "../../core/base/options.ts";
 import type { SourceSettings } from "./sources.ts";
 
 /** The variables that set research's sources, for the commands and the Worker alike. */
@@ -18,10 +17,6 @@ export const VARIABLES = {
 export function settingsFrom(variable: (name: string) => string | undefined): SourceSettings {
   const text = (setting: keyof typeof VARIABLES) => variable(VARIABLES[setting])?.trim() || undefined;
   const url = (setting: keyof typeof VARIABLES) => (text(setting) === "off" ? false : text(setting));
-  const honeypotIs = text("honeypotIs") ?? "0";
-  if (!["0", "1", "false", "true"].includes(honeypotIs)) {
-    throw new ConfigError(`${VARIABLES.honeypotIs} must be 1 or 0, not ${quoted(honeypotIs)}`);
-  }
   const timeout = text("timeoutSeconds");
   return {
     rpc: text("rpc"),
@@ -29,7 +24,7 @@ export function settingsFrom(variable: (name: string) => string | undefined): So
     sourcifyUrl: url("sourcifyUrl"),
     etherscanUrl: url("etherscanUrl"),
     honeypotIsUrl: url("honeypotIsUrl"),
-    honeypotIs: honeypotIs === "1" || honeypotIs === "true",
+    honeypotIs: readSwitch(VARIABLES.honeypotIs, text("honeypotIs")),
     etherscanKey: text("etherscanKey"),
     timeoutSeconds: timeout === undefined ? undefined : Number(timeout),
   };

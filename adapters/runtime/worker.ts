@@ -1,6 +1,7 @@
-import { ConfigError, messageOf } from "../../core/base/errors.ts";
-import { errorResponse, type Handler } from "../http/app.ts";
-import { HttpError } from "../http/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { readSwitch } from "../../core/base/options.ts";
+import type { Handler } from "../http/app.ts";
+import { errorResponse, HttpError } from "../http/errors.ts";
 import { createHandler } from "../library/server.ts";
 import { settingsFrom } from "../research/settings.ts";
 
@@ -12,10 +13,7 @@ let handler: Handler | undefined;
 function configure(variables: Variables): Promise<Handler> {
   const text = (name: string) =>
     typeof variables[name] === "string" ? variables[name] : JSON.stringify(variables[name]);
-  const isOn = (name: string) => {
-    if (![undefined, "0", "false", "1", "true"].includes(text(name))) throw new ConfigError(`${name} must be 1 or 0`);
-    return ["1", "true"].includes(text(name));
-  };
+  const isOn = (name: string) => readSwitch(name, text(name));
   return createHandler({
     policy: text("PANDA_POLICY"),
     key: text("PANDA_KEY"),

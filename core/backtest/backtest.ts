@@ -1,6 +1,7 @@
 import { formatInstant } from "../base/instant.ts";
 import { sha256Hex } from "../base/sha256.ts";
 import { decodeUtf8 } from "../base/utf8.ts";
+import { counted } from "../base/words.ts";
 import { FIELDS } from "../check/fields.ts";
 import type { EntryPriceSource } from "../gates/boundary.ts";
 import { policySha256 } from "../policy/hash.ts";
@@ -13,7 +14,7 @@ import { runLedger } from "./ledger.ts";
 import { formatUsd } from "./money.ts";
 import { byDecision, byResolution, repeatedDecisions } from "./order.ts";
 import { worthOfReasons } from "./reasons.ts";
-import { type BacktestResult, boundaryOf, counted, resultHash, warningsOf } from "./result.ts";
+import { type BacktestResult, boundaryOf, resultHash, warningsOf } from "./result.ts";
 import { type Row, RowReader } from "./rows.ts";
 import { splitRecords } from "./split.ts";
 

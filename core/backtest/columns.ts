@@ -1,3 +1,4 @@
+import { foldName } from "../base/spelling.ts";
 import { FIELDS } from "../check/fields.ts";
 
 /** What a row adds to a packet. */
@@ -7,10 +8,9 @@ export type OutcomeColumn = (typeof OUTCOME_COLUMNS)[number];
 export const COLUMNS = [...FIELDS, ...OUTCOME_COLUMNS] as const;
 export type Column = (typeof COLUMNS)[number];
 
-const fold = (name: string) => name.toLowerCase().replace(/[-_\s]/g, "");
-const BY_FOLDED_NAME = new Map(COLUMNS.map((column) => [fold(column), column]));
+const BY_FOLDED_NAME = new Map(COLUMNS.map((column) => [foldName(column), column]));
 
 /** The column that a heading names, in any letter case and with any word separator: `Entry Price`, `entryPrice`. */
 export function columnNamed(heading: string): Column | undefined {
-  return BY_FOLDED_NAME.get(fold(heading));
+  return BY_FOLDED_NAME.get(foldName(heading));
 }

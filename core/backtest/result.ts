@@ -1,5 +1,6 @@
 import { canonicalJson } from "../base/canonical.ts";
 import { sha256Hex } from "../base/sha256.ts";
+import { counted, grouped } from "../base/words.ts";
 import { type EntryPriceSource, UNMODELED_RISKS, type VerificationBoundary } from "../gates/boundary.ts";
 import { COLUMNS } from "./columns.ts";
 import type { DecimalMark } from "./csv/numbers.ts";
@@ -91,13 +92,4 @@ export function warningsOf(
     );
   }
   return warnings;
-}
-
-/** Digits in groups of three, the same in every locale. */
-export function grouped(whole: number | bigint): string {
-  return String(whole).replace(/\B(?=(\d{3})+$)/g, ",");
-}
-
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

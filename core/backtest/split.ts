@@ -1,7 +1,8 @@
 // Tells the input's encoding and format from its first bytes, and splits it into records.
+
 import { LINE_FEED } from "../base/json/ascii.ts";
 import { LineSplitter } from "../base/json/lines.ts";
-import { decodeUtf8 } from "../base/utf8.ts";
+import { decodeUtf8, markLength } from "../base/utf8.ts";
 import { Utf16Reader, utf16Order } from "../base/utf16.ts";
 import { type Header, type RecordHandler, RecordSplitter } from "./csv/records.ts";
 import { fault, MAX_FAULTS, MAX_ROWS, type StructuralFault, tooManyRows } from "./faults.ts";
@@ -83,7 +84,7 @@ function* asUtf8(pieces: Iterable<Uint8Array>): Generator<Uint8Array> {
       utf16 = order === null ? null : new Utf16Reader(order);
     }
     const piece = utf16?.toUtf8(raw) ?? raw;
-    yield isFirst && piece[0] === 0xef && piece[1] === 0xbb && piece[2] === 0xbf ? piece.subarray(3) : piece;
+    yield isFirst ? piece.subarray(markLength(piece)) : piece;
   }
   if (utf16) yield utf16.end();
 }

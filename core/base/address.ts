@@ -2,6 +2,7 @@ export type Address = `0x${string}`;
 
 export const ZERO_ADDRESS: Address = "0x0000000000000000000000000000000000000000";
 export const DEAD_ADDRESS: Address = "0x000000000000000000000000000000000000dead";
+export const BURN_ADDRESSES: readonly Address[] = [ZERO_ADDRESS, DEAD_ADDRESS];
 export const ADDRESS_PATTERN = /^0x[0-9a-fA-F]{40}$/;
 
 export function isAddress(value: unknown): value is Address {

@@ -1,4 +1,5 @@
 // BNB Smart Chain's well-known contracts, in lower case.
+import type { Address } from "./address.ts";
 
 export const BSC_CHAIN_ID = 56;
 export const BSC_DEFAULT_RPC = "https://bsc-dataseed.bnbchain.org";
@@ -16,10 +17,6 @@ export const PANCAKESWAP = {
   v3PositionManager: "0x46a15b0b27311cedf172ab29e4f4766fbe7f4364",
 } as const;
 
-export const V2_FEE_BPS = 25n;
-/** In millionths. */
-export const V3_FEE_TIERS = [100, 500, 2500, 10000] as const;
-
 /** PancakeSwap's hop tokens. All have 18 decimals. */
 export const BSC_TOKENS = {
   WBNB: "0xbb4cdb9cbd36b01bd1cbaebf2de08d9173bc095c",
@@ -31,3 +28,11 @@ export const BSC_TOKENS = {
   BTCB: "0x7130d2a12b9bcbfae4f2634d864a1ee1ce3ead9c",
   ETH: "0x2170ed0880ac9a755fd29b2688956bd959f933f8",
 } as const;
+
+/** Each counts as one US dollar. */
+export const STABLECOINS: readonly Address[] = [BSC_TOKENS.USDT, BSC_TOKENS.USDC, BSC_TOKENS.USD1];
+
+/** Only a hop token is called by its symbol, since any other may claim any name. */
+export function symbolOf(token: Address): string {
+  return Object.entries(BSC_TOKENS).find(([, address]) => address === token)?.[0] ?? token;
+}

@@ -1,4 +1,5 @@
 import { MAX_DEPTH } from "./json/input.ts";
+import { isPlainObject } from "./plain.ts";
 import { printable } from "./printable.ts";
 
 /**
@@ -41,8 +42,4 @@ function writeMember(value: unknown, key: string | number, path: (string | numbe
   const text = write(value, path);
   path.pop();
   return text;
-}
-
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]";
 }

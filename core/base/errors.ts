@@ -8,6 +8,22 @@ export class UnfinishedError extends Error {
   override readonly name = "UnfinishedError";
 }
 
+/** Work that was turned away because too much was asked for. Trying again later can help. */
+export class BusyError extends Error {
+  override readonly name = "BusyError";
+  readonly retryAfterSeconds: number;
+
+  constructor(message: string, retryAfterSeconds: number) {
+    super(`${message}; try again in ${retryAfterSeconds} s`);
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The same fault as a ConfigError that starts with the option or file at fault. */
+export function blame(source: string, cause: unknown): ConfigError {
+  return new ConfigError(`${source}: ${messageOf(cause)}`, { cause });
 }

@@ -15,9 +15,10 @@ const TIME = String.raw`(\d\d)(?:(?<colon>:?)(\d\d)(?:\k<colon>(\d\d)(?:[.,](\d+
 const ZONE = String.raw`(?:[Zz]|([+-])(\d\d)(?:(?<zoneColon>:?)(\d\d)(?:\k<zoneColon>(\d\d))?)?)`;
 const TIMESTAMP = new RegExp(`^${DATE}[Tt ]${TIME} ?${ZONE}$`);
 
-const SECONDS_A_DAY = 86_400;
+export const SECONDS_A_DAY = 86_400;
 const FIRST_SECOND = -62_135_596_800;
-const LAST_SECOND = 253_402_300_799;
+/** Of the year 9999. */
+export const LAST_SECOND = 253_402_300_799;
 
 /**
  * Reads an ISO 8601 timestamp with a zone, in the one grammar that docs/packet.md gives. Anything else is null.

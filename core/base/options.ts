@@ -1,4 +1,5 @@
 import { ConfigError } from "./errors.ts";
+import { quoted } from "./printable.ts";
 import { suggestion } from "./spelling.ts";
 
 /** A misspelled option would be a policy or a check that silently never applied, so it throws a ConfigError. */
@@ -6,4 +7,10 @@ export function refuseUnknownOptions(options: object | undefined, known: readonl
   for (const name in options) {
     if (!known.includes(name)) throw new ConfigError(`there is no option ${name}${suggestion(name, known)}`);
   }
+}
+
+/** A variable that turns something on. Unset is off, and a word such as "no" is refused, not guessed at. */
+export function readSwitch(name: string, text = "0"): boolean {
+  if (["0", "1", "false", "true"].includes(text)) return text === "1" || text === "true";
+  throw new ConfigError(`${name} must be 1 or 0, not ${quoted(text)}`);
 }

@@ -1,11 +1,11 @@
 /** The known name that `name` is most likely a slip for: another letter case, other separators or a typo or two. */
 export function closestName(name: string, known: readonly string[]): string | undefined {
   if (name.length > 64) return undefined;
-  const folded = fold(name);
+  const folded = foldName(name);
   let best: string | undefined;
   let bestDistance = folded.length < 5 ? 2 : 3;
   for (const candidate of known) {
-    const distance = editDistance(folded, fold(candidate));
+    const distance = editDistance(folded, foldName(candidate));
     if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
   }
   return best;
@@ -17,8 +17,9 @@ export function suggestion(name: string, known: readonly string[]): string {
   return closest === undefined ? `; expected one of ${known.join(", ")}` : `; did you mean "${closest}"?`;
 }
 
-function fold(name: string): string {
-  return name.toLowerCase().replace(/[-_ ]/g, "");
+/** The same for every letter case and word separator. */
+export function foldName(name: string): string {
+  return name.toLowerCase().replace(/[-_\s]/g, "");
 }
 
 /** Two letters that changed places count as one slip. */

@@ -26,3 +26,8 @@ export function sequenceLength(bytes: Uint8Array, at: number): number {
 export function isContinuation(byte: number): boolean {
   return (byte & 0xc0) === 0x80;
 }
+
+/** 3 if the bytes start with a byte-order mark, and else 0. */
+export function markLength(bytes: Uint8Array): number {
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+}

@@ -1,5 +1,5 @@
-import { isPlainObject } from "../base/canonical.ts";
 import type { Instant } from "../base/instant.ts";
+import { isPlainObject } from "../base/plain.ts";
 import { checkPacket, notAnObject } from "./check.ts";
 import { FIELDS } from "./fields.ts";
 import type { CheckPolicy } from "./limits.ts";

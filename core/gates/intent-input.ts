@@ -1,6 +1,7 @@
 import { ZERO_ADDRESS } from "../base/address.ts";
-import { V3_FEE_TIERS } from "../base/bsc.ts";
+import { LAST_SECOND } from "../base/instant.ts";
 import { JsonNumber } from "../base/json/tree.ts";
+import { V3_FEE_TIERS } from "../base/pancakeswap.ts";
 import { list, object } from "../base/shape/containers.ts";
 import { address, choice, decimal, flag, integer, rawAmount } from "../base/shape/scalars.ts";
 import { described, nullable, type Read, scalar } from "../base/shape/shape.ts";
@@ -14,7 +15,7 @@ const HEX = /^0x([0-9a-fA-F]{2})*$/;
 /** Of `settle(uint256,(address,uint24,uint24,uint256,uint256)[],uint256)`. */
 const SETTLE_SELECTOR = "0xdeac30c3";
 
-const unixSeconds = integer(0, 253_402_300_799);
+const unixSeconds = integer(0, LAST_SECOND);
 const usdOrUnknown = nullable(decimal({ minimum: 0 }));
 const fee = scalar(`0 for V2, or a V3 tier: ${V3_FEE_TIERS.join(", ")}`, { type: "integer", enum: FEES }, (value) =>
   FEES.find((tier) => value instanceof JsonNumber && value.text === String(tier)),

@@ -58,10 +58,10 @@ export interface Validation {
   readonly packet: JsonObject | undefined;
 }
 
-export type ResearchRequest = Read<typeof researchRequestShape> & { readonly swap: Swap | undefined };
+export type ProposedResearch = Read<typeof researchRequestShape> & { readonly swap: Swap | undefined };
 
 /** What a proposal asks to have researched; undefined if it asks for nothing, or is too faulty to be worth it. */
-export function researchRequestOf(input: unknown, policy: Policy): ResearchRequest | undefined {
+export function researchRequestOf(input: unknown, policy: Policy): ProposedResearch | undefined {
   const subject = subjectOf(input);
   if (!("json" in subject)) return undefined;
   const { proposal, faults } = readProposal(subject.json, policy, true);

@@ -40,7 +40,7 @@ const PROVING_EVENTS: Readonly<Record<AnomalyType, readonly string[]>> = {
 const THE_CALL = -1;
 
 /** Hex is in lower case. */
-export interface Receipt {
+export interface MinedTransaction {
   readonly succeeded: boolean;
   readonly to: Address | null;
   readonly logs: readonly { readonly address: Address; readonly topics: readonly Hex[]; readonly data: Hex }[];
@@ -73,17 +73,17 @@ export function unverified(reason: string): Evidence {
 }
 
 /** The other contracts whose logs would prove the claim if they turn out to be pools of the cited one. */
-export function possiblePools(claim: Claim, receipt: Receipt): Address[] {
+export function possiblePools(claim: Claim, receipt: MinedTransaction): Address[] {
   const emitters = eventsOf(receipt, PROVING_EVENTS[claim.anomalyType]).map((log) => log.address);
   return [...new Set(emitters)].filter((address) => address !== claim.contractAddress);
 }
 
 /** Whether `token` itself logged a transfer to or from `holder`. */
-export function tokenMoved(receipt: Receipt, token: Address, holder: Address): boolean {
+export function tokenMoved(receipt: MinedTransaction, token: Address, holder: Address): boolean {
   return eventsOf(receipt, ["Transfer"]).some((log) => log.address === token && names(log.args, holder));
 }
 
-export function judgeEvidence(claim: Claim, receipt: Receipt, pools: readonly Address[]): Evidence {
+export function judgeEvidence(claim: Claim, receipt: MinedTransaction, pools: readonly Address[]): Evidence {
   const { anomalyType, contractAddress } = claim;
   const wanted = PROVING_EVENTS[anomalyType];
   const mismatch = (reason: string): Evidence => ({ status: "mismatch", reason, proofs: [] });
@@ -113,7 +113,7 @@ const WORDING = {
   argument: "names the contract, but comes from another",
 };
 
-function eventsOf(receipt: Receipt, wanted: readonly string[]) {
+function eventsOf(receipt: MinedTransaction, wanted: readonly string[]) {
   return receipt.logs.flatMap(({ address, topics, data }, position) => {
     const event = EVENT_BY_TOPIC.get(topics[0]);
     if (event === undefined || !wanted.includes(event.name)) return [];

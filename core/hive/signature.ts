@@ -1,9 +1,9 @@
 import { secp256k1 } from "@noble/curves/secp256k1.js";
 import { bytesToNumberBE } from "@noble/curves/utils.js";
 import { keccak_256 } from "@noble/hashes/sha3.js";
-import { bytesToHex, concatBytes } from "@noble/hashes/utils.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { hashMessage } from "viem/utils";
 import type { Address } from "../base/address.ts";
-import { encodeUtf8 } from "../base/utf8.ts";
 
 type PublicKey = typeof secp256k1.Point.BASE;
 type Signature = ReturnType<InstanceType<typeof secp256k1.Signature>["addRecoveryBit"]>;
@@ -17,7 +17,7 @@ const GENERATOR = secp256k1.Point.fromAffine(secp256k1.Point.BASE.toAffine()).pr
 
 /** Who signed `text` under EIP-191 (`personal_sign`), in lower case. Null if `signature` is no signature. */
 export function recoverSigner(text: string, signature: string): Address | null {
-  const key = recoverKey(hashOf(text), readSignature(signature));
+  const key = recoverKey(hashMessage(text, "bytes"), readSignature(signature));
   return key === null ? null : addressOfKey(key);
 }
 
@@ -30,7 +30,7 @@ export class SignatureChecker {
   readonly #signers = new Map<Address, { key: PublicKey; uses: number }>();
 
   isSignedBy(address: Address, text: string, signatureHex: string): boolean {
-    const [hash, signature] = [hashOf(text), readSignature(signatureHex)];
+    const [hash, signature] = [hashMessage(text, "bytes"), readSignature(signatureHex)];
     const known = this.#signers.get(address);
     let key: PublicKey | null;
     if (known !== undefined && known.uses >= RECOVERIES_BEFORE_TABLE) {
@@ -57,11 +57,6 @@ function wouldRecover(key: PublicKey, hash: Uint8Array, { r, s, recovery }: Sign
   if (R.is0()) return false;
   const { x, y } = R.toAffine();
   return x === r && Number(y & 1n) === recovery;
-}
-
-function hashOf(text: string): Uint8Array {
-  const bytes = encodeUtf8(text);
-  return keccak_256(concatBytes(encodeUtf8(`\x19Ethereum Signed Message:\n${bytes.length}`), bytes));
 }
 
 function readSignature(hex: string): Signature | null {

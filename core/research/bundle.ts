@@ -1,10 +1,10 @@
 // A saved run: every request, raw reply and time. It holds no base URL and no key.
-import { isPlainObject } from "../base/canonical.ts";
+
 import { ConfigError } from "../base/errors.ts";
 import { parseInstant } from "../base/instant.ts";
+import { isPlainObject } from "../base/plain.ts";
 import { asciiJson, printable } from "../base/printable.ts";
-import { decodeUtf8 } from "../base/utf8.ts";
-import { Utf16Reader, utf16Order } from "../base/utf16.ts";
+import { decodeText } from "../base/text.ts";
 import { SOURCE_NAMES, type Source } from "./names.ts";
 import type { ResearchRequest } from "./request.ts";
 
@@ -48,7 +48,7 @@ export function parseBundle(input: string | Uint8Array): Bundle {
   if (input.length > MAX_BUNDLE_BYTES) throw new ConfigError("the bundle is over the limit of 64 MiB");
   let bundle: unknown;
   try {
-    bundle = JSON.parse(textOf(input));
+    bundle = JSON.parse(decodeText(input));
   } catch (error) {
     throw new ConfigError("the bundle is cut short or not JSON", { cause: error });
   }
@@ -72,13 +72,6 @@ export function parseBundle(input: string | Uint8Array): Bundle {
   const [invalid] = Object.entries(checks).find(([, holds]) => !holds) ?? [];
   if (invalid !== undefined) throw new ConfigError(`the bundle's ${invalid} is missing or invalid`);
   return bundle as unknown as Bundle;
-}
-
-/** Windows tools add a byte-order mark, or save as UTF-16. */
-function textOf(input: string | Uint8Array): string {
-  const order = typeof input === "string" ? null : utf16Order(input);
-  const text = typeof input === "string" ? input : decodeUtf8(order ? new Utf16Reader(order).toUtf8(input) : input);
-  return text.replace(/^\ufeff/, "");
 }
 
 function isSource(value: unknown): boolean {

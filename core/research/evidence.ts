@@ -8,7 +8,7 @@ import type { SellTest } from "./chain/sell-test.ts";
 import type { Source } from "./names.ts";
 import type { GoPlusRecord } from "./providers/goplus.ts";
 import type { HoneypotRecord } from "./providers/honeypot-is.ts";
-import type { Verification } from "./providers/verifiers.ts";
+import type { Provenance } from "./providers/verifiers.ts";
 import type { Ratio } from "./ratio.ts";
 import type { Gap, Reading } from "./reading.ts";
 import type { Question } from "./request.ts";
@@ -82,9 +82,9 @@ export interface Ledger {
   readonly balances: ReadonlyMap<Address, bigint>;
 }
 
-export interface Verifications {
-  readonly sourcify?: Reading<Verification>;
-  readonly etherscan?: Reading<Verification>;
+export interface Provenances {
+  readonly sourcify?: Reading<Provenance>;
+  readonly etherscan?: Reading<Provenance>;
 }
 
 /** A source that was asked. */
@@ -99,7 +99,7 @@ export interface Consulted {
 }
 
 /** An optional member is absent when its source is off or the tool did not need it. */
-export interface Evidence extends Verifications {
+export interface Evidence extends Provenances {
   readonly question: Question;
   readonly now: Instant;
   readonly offline: boolean;
@@ -119,5 +119,5 @@ export interface Evidence extends Verifications {
   readonly lpHoldings: Reading<Ledger>;
   readonly goplus: Reading<GoPlusRecord>;
   readonly honeypot?: Reading<HoneypotRecord>;
-  readonly implementation?: Verifications;
+  readonly implementation?: Provenances;
 }

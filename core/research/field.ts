@@ -34,11 +34,6 @@ export function field<T>(
   return { value: null, reason: reading.reason, retryable: reading.retryable, ...grounds };
 }
 
-/** Applies `derive` to a reading that is known, and passes a gap on. */
-export function from<T, U>(reading: Reading<T>, derive: (value: T) => Reading<U>): Reading<U> {
-  return reading instanceof Gap ? reading : derive(reading);
-}
-
 /** What each source says of one fact. Null and undefined say nothing. */
 export type Claims<T> = Partial<Record<Source, T | null | undefined>>;
 

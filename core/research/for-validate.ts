@@ -1,7 +1,7 @@
 // Between a proposal's `research` section and research itself.
 import { decimalToNumber } from "../base/decimal.ts";
 import { FIELDS } from "../check/fields.ts";
-import type { ResearchRequest as ProposedResearch, Researched } from "../gates/validate.ts";
+import type { ProposedResearch, Researched } from "../gates/validate.ts";
 import { RUG_POWERS } from "./gate-input.ts";
 import type { ResearchReport } from "./report.ts";
 import { type Question, questionOf } from "./request.ts";

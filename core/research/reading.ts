@@ -29,3 +29,8 @@ export function gapOf(lead: string, readings: readonly unknown[]): Gap {
   const reasons = [...new Set(gaps.map((gap) => gap.reason))].join("; ");
   return new Gap(reasons === "" ? lead : `${lead}: ${reasons}`, { retryable: gaps.some((gap) => gap.retryable) });
 }
+
+/** Applies `derive` to a reading that is known, and passes a gap on. */
+export function from<T, U>(reading: Reading<T>, derive: (value: T) => Reading<U>): Reading<U> {
+  return reading instanceof Gap ? reading : derive(reading);
+}

@@ -11,7 +11,7 @@ import { DECIMAL_MARKS, type DecimalMark } from "../../../core/backtest/csv/numb
 import { MAX_ROWS, tooManyRows } from "../../../core/backtest/faults.ts";
 import { parseUsd } from "../../../core/backtest/money.ts";
 import { hasTooManyRows } from "../../../core/backtest/split.ts";
-import { ConfigError } from "../../../core/base/errors.ts";
+import { blame, ConfigError } from "../../../core/base/errors.ts";
 import { InputError } from "../../../core/base/json/input-error.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { ENTRY_PRICE_SOURCES, type EntryPriceSource } from "../../../core/gates/boundary.ts";
@@ -141,7 +141,7 @@ function replay(
     if (isLargeFile(path) && hasTooManyRows(() => read("Counting rows"))) return { errors: [tooManyRows()] };
     return runBacktest(read("Checking rows", see), parameters, (text) => hash("sha256", text));
   } catch (error) {
-    throw error instanceof InputError ? new ConfigError(`--input: ${error.message}`, { cause: error }) : error;
+    throw error instanceof InputError ? blame("--input", error) : error;
   } finally {
     progress.clear();
   }

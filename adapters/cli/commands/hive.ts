@@ -1,9 +1,9 @@
 import { messageOf } from "../../../core/base/errors.ts";
+import { isLoopback } from "../../../core/base/url.ts";
 import type { Settings } from "../../hive/settings.ts";
 import { type RunningHive, startHive } from "../../hive/start.ts";
 import type { Host } from "../../host/host.ts";
 import { drain, stopSignal } from "../../host/listen.ts";
-import { isLoopback } from "../../http/guard.ts";
 import { type Command, EXIT } from "../command.ts";
 import { HIVE_OPTIONS, readSettings } from "../hive-options.ts";
 import { say } from "../output.ts";

@@ -1,9 +1,8 @@
 import { ConfigError } from "../../../core/base/errors.ts";
 import { formatInstant, toInstant } from "../../../core/base/instant.ts";
-import { InputError } from "../../../core/base/json/input-error.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
-import { type Bundle, formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
+import { formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
 import { TOOL_NAMES, type Tool } from "../../../core/research/names.ts";
 import type { ResearchReport } from "../../../core/research/report.ts";
 import { questionOf, type ResearchRequest } from "../../../core/research/request.ts";
@@ -15,14 +14,15 @@ import { type Run, replayBundle, runQuestion } from "../../research/research.ts"
 import { Sources } from "../../research/sources.ts";
 import type { Arguments } from "../arguments.ts";
 import { type Command, EXIT, type ExitCode } from "../command.ts";
-import { readConfig, readInput } from "../input.ts";
+import { readConfig } from "../input.ts";
 import { FORMAT_OPTION, fixedTime, NOW_OPTION, POLICY_OPTION, wantsText } from "../options.ts";
 import { print, printJson, say } from "../output.ts";
 import { policyOf } from "../policy-file.ts";
 import { RECEIPT_OPTIONS, receiptTargetOf } from "../receipt-files.ts";
 import { researchReport } from "../reports/research.ts";
-import { SOURCE_OPTIONS, sourceSettings, withToolProgress } from "../source-options.ts";
+import { SOURCE_OPTIONS, sourceSettings } from "../source-options.ts";
 import { styleFor } from "../style.ts";
+import { withToolProgress } from "../tool-progress.ts";
 
 export const command: Command = {
   operands: ["[ADDRESS]"],
@@ -99,7 +99,7 @@ async function replay(args: Arguments, host: Host, policy: Policy): Promise<Run>
   const other = ["reply", "reply-time"].find((name) => args.has(name));
   if (other !== undefined)
     throw new ConfigError(`--${other} cannot be used with --replay, whose bundle holds every reply`);
-  const bundle = readBundle(host, args.require("replay"));
+  const bundle = readConfig(host, "--replay", args.require("replay"), parseBundle, MAX_BUNDLE_BYTES);
   // What was read depends on these, so a replay cannot change them.
   const { slippage_bps = bundle.request.slippage_bps, ...given } = {
     token_address: args.operands[0],
@@ -117,15 +117,6 @@ async function replay(args: Arguments, host: Host, policy: Policy): Promise<Run>
   );
   say(host, `note: this is a replay as of ${formatInstant(run.now)}; it says nothing of the token today.`);
   return run;
-}
-
-function readBundle(host: Host, path: string): Bundle {
-  try {
-    return parseBundle(readInput(host, path, MAX_BUNDLE_BYTES));
-  } catch (error) {
-    if (!(error instanceof InputError || error instanceof ConfigError)) throw error;
-    throw new ConfigError(`--replay: ${error.message}`, { cause: error });
-  }
 }
 
 function orderOf(args: Arguments): Omit<ResearchRequest, "token_address"> {

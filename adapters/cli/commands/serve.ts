@@ -1,8 +1,8 @@
+import { isLoopback } from "../../../core/base/url.ts";
 import type { Host } from "../../host/host.ts";
 import { drain, listenOn, stopSignal } from "../../host/listen.ts";
 import { chooseAccess } from "../../http/access.ts";
 import { createApp, type LogEntry } from "../../http/app.ts";
-import { isLoopback } from "../../http/guard.ts";
 import { type Command, EXIT } from "../command.ts";
 import { OPERATOR_OPTIONS, readOperator } from "../operator.ts";
 import { say, writeStderr } from "../output.ts";

@@ -1,7 +1,8 @@
 import type { Refusal } from "../../../core/backtest/backtest.ts";
 import { MAX_FAULTS } from "../../../core/backtest/faults.ts";
-import { type BacktestResult, grouped } from "../../../core/backtest/result.ts";
+import type { BacktestResult } from "../../../core/backtest/result.ts";
 import { printable } from "../../../core/base/printable.ts";
+import { grouped } from "../../../core/base/words.ts";
 import { byWorth, headline, MEASURES, scope, signedUsd, usd } from "../../backtest/figures.ts";
 import { columns, paragraphs, type Style } from "../style.ts";
 

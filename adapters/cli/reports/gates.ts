@@ -1,4 +1,5 @@
 import { printable } from "../../../core/base/printable.ts";
+import { counted } from "../../../core/base/words.ts";
 import type { VerificationBoundary } from "../../../core/gates/boundary.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
 import type { GateResult, Verdict } from "../../../core/gates/result.ts";
@@ -30,8 +31,7 @@ function painted(verdict: Verdict, style: Style): string {
 }
 
 function headline({ gate, verdict, detected, mode, findings }: GateResult, style: Style): string[] {
-  const count =
-    findings.length === 0 ? "no findings" : findings.length === 1 ? "1 finding" : `${findings.length} findings`;
+  const count = findings.length === 0 ? "no findings" : counted(findings.length, "finding");
   const lines = [`${style.bold(painted(verdict, style))}  ${gate}: ${count}`];
   return verdict === detected
     ? lines

@@ -6,7 +6,7 @@ import { POWER_NAMES, POWERS } from "../../../core/policy/powers.ts";
 import type { Field } from "../../../core/research/field.ts";
 import { SOURCES } from "../../../core/research/names.ts";
 import type { ResearchFields, ResearchReport } from "../../../core/research/report.ts";
-import { columns, type Style } from "../style.ts";
+import { columns, paragraphs, type Style, wrapped } from "../style.ts";
 
 type Status = "ok" | "failed" | "unknown" | "warning";
 
@@ -18,6 +18,7 @@ interface Row {
 }
 
 const WIDTH = 110;
+const TEXT_COLUMN = 23;
 const percent = (bps: number | null) => (bps === null ? "unknown" : `${bps / 100}%`);
 const dollars = (usd: number) => `$${(usd < 1000 ? usd : Math.floor(usd)).toLocaleString("en-US")}`;
 
@@ -93,16 +94,13 @@ const QUIET_ROWS: Readonly<Partial<Record<keyof ResearchFields, string>>> = {
 export function researchReport(report: ResearchReport, now: Instant, policy: Policy, style: Style): string {
   const { fields, result } = report;
   const notAToken = fields.token_address?.reason;
-  const paragraphs =
-    notAToken === undefined
-      ? [
-          heading(report, policy, style),
-          checks(report, now, policy, style),
-          holders(fields, style),
-          footer(report, style),
-        ]
-      : [[`${style.bold(style.bad(result.decision))}  ${printable(notAToken)}`]];
-  return `${paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
+  if (notAToken !== undefined) return `${style.bold(style.bad(result.decision))}  ${printable(notAToken)}\n`;
+  return paragraphs([
+    heading(report, policy, style),
+    checks(report, now, policy, style),
+    holders(fields, style),
+    footer(report, style),
+  ]);
 }
 
 function isLpLoose({ lp_locked_bps: lp }: ResearchFields, { rug }: Policy): boolean {
@@ -152,7 +150,7 @@ function checks({ packet, result, fields }: ResearchReport, now: Instant, policy
   };
   const row = (status: Status, label: string, text: string, notes: readonly string[] = []) =>
     [...wrap(text), ...notes.flatMap(wrap).map(style.dim)].map((line, index) =>
-      index === 0 ? `  ${marks[status]}  ${label.padEnd(13)}  ${line}` : `${" ".repeat(23)}${line}`,
+      index === 0 ? `  ${marks[status]}  ${label.padEnd(13)}  ${line}` : `${" ".repeat(TEXT_COLUMN)}${line}`,
     );
 
   const lines = ROWS.flatMap(({ label, names, describe }) => {
@@ -198,5 +196,5 @@ function footer({ packet, verification_boundary: boundary }: ResearchReport, sty
 }
 
 function wrap(text: string): string[] {
-  return printable(text).match(new RegExp(`\\S.{0,${WIDTH - 24}}(?=\\s|$)|\\S+`, "g")) ?? [];
+  return wrapped(printable(text), WIDTH - TEXT_COLUMN);
 }

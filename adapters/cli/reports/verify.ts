@@ -1,6 +1,6 @@
 import { printable } from "../../../core/base/printable.ts";
 import type { VerificationBoundary } from "../../../core/gates/boundary.ts";
-import type { Verification } from "../../../core/receipt/verify.ts";
+import type { Verification } from "../../../core/receipt/checks.ts";
 import { columns, paragraphs, type Style } from "../style.ts";
 import { boundaryLines } from "./gates.ts";
 

@@ -2,6 +2,7 @@ import type { AuthInfo, McpHttpHandler } from "@modelcontextprotocol/server";
 import { type Context as Exchange, Hono } from "hono";
 import { Refusal } from "../../../core/hive/refusal.ts";
 import { SCOPES } from "../../../core/hive/vocabulary.ts";
+import { bearerTokenOf } from "../../http/guard.ts";
 import type { Context } from "../context.ts";
 import type { Logins } from "../logins.ts";
 import type { Streams } from "../streams.ts";
@@ -16,7 +17,7 @@ export function mcpRoutes(
 ) {
   const authenticate = ({ req }: Exchange): AuthInfo => {
     store.checkRunning();
-    const token = /^Bearer +(\S+)$/i.exec(req.header("authorization") ?? "")?.[1];
+    const token = bearerTokenOf(req.raw);
     if (token === undefined) throw new Refusal("unauthorized", "a bearer token is needed; log in at /auth/challenge");
     return { token, clientId: logins.authenticate(token).agentId, scopes: [...SCOPES] };
   };

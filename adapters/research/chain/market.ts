@@ -1,5 +1,6 @@
 import { type Address, lowerAddress, ZERO_ADDRESS } from "../../../core/base/address.ts";
-import { BSC_TOKENS, CHAINLINK_BNB_USD, PANCAKESWAP, V3_FEE_TIERS } from "../../../core/base/bsc.ts";
+import { BSC_TOKENS, CHAINLINK_BNB_USD, PANCAKESWAP } from "../../../core/base/bsc.ts";
+import { V3_FEE_TIERS } from "../../../core/base/pancakeswap.ts";
 import {
   deepest,
   limitAfterFall,

@@ -1,13 +1,6 @@
 import type { Address } from "../../../core/base/address.ts";
-import { PANCAKESWAP } from "../../../core/base/bsc.ts";
-import {
-  otherSide,
-  type Pool,
-  priceImpact,
-  spotRate,
-  symbolOf,
-  v2AmountOut,
-} from "../../../core/research/chain/pools.ts";
+import { PANCAKESWAP, symbolOf } from "../../../core/base/bsc.ts";
+import { otherSide, type Pool, priceImpact, spotRate, v2AmountOut } from "../../../core/research/chain/pools.ts";
 import { linkBetween } from "../../../core/research/chain/prices.ts";
 import type { Market, OrderQuotes, Quote, Venue } from "../../../core/research/evidence.ts";
 import { ONE, over, type Ratio, ratio, scaled, times } from "../../../core/research/ratio.ts";

@@ -1,9 +1,9 @@
 import { decodeErrorResult } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
-import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
+import { BSC_TOKENS, PANCAKESWAP, symbolOf } from "../../../core/base/bsc.ts";
 import { MAX_UINT256 } from "../../../core/base/decimal.ts";
 import { printable } from "../../../core/base/printable.ts";
-import { otherSide, type Pool, spotRate, symbolOf, v2AmountOut, v2Pool } from "../../../core/research/chain/pools.ts";
+import { otherSide, type Pool, spotRate, v2AmountOut, v2Pool } from "../../../core/research/chain/pools.ts";
 import { linkBetween } from "../../../core/research/chain/prices.ts";
 import {
   roundTripLoss,

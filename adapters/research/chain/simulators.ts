@@ -1,9 +1,12 @@
 // Two ways to run a list of calls from a fresh, funded address, with no key and no deployment.
+
 import type { Hex } from "viem";
 import { concat, decodeFunctionResult, encodeFunctionData, keccak256, slice, toHex } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
+import { SECONDS_A_DAY } from "../../../core/base/instant.ts";
+import { member } from "../../../core/base/plain.ts";
 import type { SellTest } from "../../../core/research/chain/sell-test.ts";
-import { malformed, member } from "../../../core/research/providers/reply.ts";
+import { malformed } from "../../../core/research/providers/reply.ts";
 import { abi as probeAbi, runtimeBytecode as probeCode } from "../../contracts/research/Probe.gen.ts";
 import { type Call, orNull } from "./calls.ts";
 import { hexOf, ifSupported, need } from "./rpc.ts";
@@ -24,7 +27,6 @@ export interface Simulator {
   run(first: readonly Call[], second: readonly Call[], when: "soon" | "next day"): Promise<Results | null>;
 }
 
-const DAY_SECONDS = 86_400;
 /** Long enough for the usual cooldowns, which count seconds or a few blocks. */
 const COOLDOWN = { seconds: 300, blocks: 10 };
 const STEP_GAS = toHex(5_000_000);
@@ -70,7 +72,7 @@ export function accountSimulator(chain: Snapshot): Simulator {
     method: "eth_simulateV1",
     trader,
     async run(first, second, when) {
-      const later = seconds + 1 + (when === "soon" ? COOLDOWN.seconds : DAY_SECONDS);
+      const later = seconds + 1 + (when === "soon" ? COOLDOWN.seconds : SECONDS_A_DAY);
       const canary = canaryFor(chain, probe, later);
       const stateOverrides = { [trader]: { balance: fundsFor(chain, first) }, [probe]: { code: probeCode } };
       const blockStateCalls = [
@@ -107,7 +109,7 @@ export function probeSimulator(chain: Snapshot): Simulator {
     method: "probe",
     trader,
     async run(first, second, when) {
-      const time = when === "soon" ? seconds : seconds + DAY_SECONDS;
+      const time = when === "soon" ? seconds : seconds + SECONDS_A_DAY;
       const canary = canaryFor(chain, trader, time);
       const steps = [...first, ...second, canary.step];
       const args = [steps.map(({ to, data, value = 0n }) => ({ to, value, data }))] as const;

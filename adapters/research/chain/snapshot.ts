@@ -2,8 +2,10 @@ import type { Hex } from "viem";
 import { decodeFunctionResult, encodeFunctionData, parseAbi, toHex } from "viem/utils";
 import type { Address } from "../../../core/base/address.ts";
 import { BSC_CHAIN_ID, BSC_TOKENS, MULTICALL3 } from "../../../core/base/bsc.ts";
+import { LAST_SECOND } from "../../../core/base/instant.ts";
+import { member } from "../../../core/base/plain.ts";
 import type { Block } from "../../../core/research/evidence.ts";
-import { malformed, member } from "../../../core/research/providers/reply.ts";
+import { malformed } from "../../../core/research/providers/reply.ts";
 import { fault } from "../../../core/research/reading.ts";
 import { type Call, call, orNull } from "./calls.ts";
 import { attempt, hexOf, need, quantityOf, ReadError, type Rpc } from "./rpc.ts";
@@ -12,7 +14,6 @@ const MULTICALL_ABI = parseAbi([
   "function aggregate3((address target, bool allowFailure, bytes callData)[]) returns ((bool success, bytes returnData)[])",
 ]);
 const MIN_GAS_PRICE = 50_000_000n;
-const LAST_SECOND_OF_9999 = 253_402_300_799n;
 
 /** Checks the chain, and pins its finalized block. One round trip. */
 export async function pinBlock(rpc: Rpc): Promise<Snapshot> {
@@ -28,7 +29,7 @@ export async function pinBlock(rpc: Rpc): Promise<Snapshot> {
   const hasTag = member(finalized, "hash") !== undefined;
   const header = hasTag ? finalized : latest;
   const [number, seconds] = [quantityOf(member(header, "number")), quantityOf(member(header, "timestamp"))];
-  if (seconds > LAST_SECOND_OF_9999 || number > 2n ** 48n) throw new ReadError(malformed("node"));
+  if (seconds > LAST_SECOND || number > 2n ** 48n) throw new ReadError(malformed("node"));
   const baseFee = quantityOf(member(header, "baseFeePerGas") ?? "0x0");
   return new Snapshot(rpc, {
     number: Number(number),

@@ -1,9 +1,9 @@
 import type { Hex } from "viem";
 import { concat, encodeAbiParameters, hexToString, parseAbiParameters, toFunctionSelector, toHex } from "viem/utils";
 import { type Address, lowerAddress } from "../../../core/base/address.ts";
+import { symbolOf } from "../../../core/base/bsc.ts";
 import { printable } from "../../../core/base/printable.ts";
 import { isWallet, readCode } from "../../../core/research/chain/code.ts";
-import { symbolOf } from "../../../core/research/chain/pools.ts";
 import type { Contract, Identity, Ledger } from "../../../core/research/evidence.ts";
 import { Gap, type Reading } from "../../../core/research/reading.ts";
 import { call } from "./calls.ts";

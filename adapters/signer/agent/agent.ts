@@ -1,7 +1,7 @@
 import { UnfinishedError } from "../../../core/base/errors.ts";
 import { Schedule } from "../../../core/settle/schedule.ts";
+import { sleep } from "../../host/clock.ts";
 import { failureOf } from "../chain/node.ts";
-import { pause } from "../chain/pause.ts";
 import { readHead } from "../chain/read.ts";
 import { Discovery } from "./discovery.ts";
 import type { Ruling } from "./gatekeeper.ts";
@@ -44,7 +44,7 @@ export class Agent {
         if (this.#trouble !== failureOf(error)) events.log("error", { message: failureOf(error) });
         this.#trouble = failureOf(error);
       }
-      if (isIdle) await pause(intervalMs, signal);
+      if (isIdle) await sleep(intervalMs, signal);
     }
   }
 

@@ -1,6 +1,7 @@
+import { parseHttpUrl } from "../../../core/base/url.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import type { Host } from "../../host/host.ts";
-import { failureOf, parseHttpUrl } from "../chain/node.ts";
+import { failureOf } from "../chain/node.ts";
 import { reportEvent } from "../report.ts";
 
 type EventName =

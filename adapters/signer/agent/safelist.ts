@@ -1,11 +1,12 @@
 import type { Address } from "../../../core/base/address.ts";
 import { ConfigError, messageOf } from "../../../core/base/errors.ts";
-import { MAX_INPUT_BYTES } from "../../../core/base/json/input.ts";
+import { MAX_INPUT_BYTES, tooLarge } from "../../../core/base/json/input.ts";
+import { isLoopback, parseHttpUrl } from "../../../core/base/url.ts";
 import { parseSafelist } from "../../../core/settle/safelist.ts";
 import { readConfig } from "../../cli/input.ts";
 import type { Host } from "../../host/host.ts";
-import { readBody } from "../../http/body.ts";
-import { failureOf, parseHttpUrl } from "../chain/node.ts";
+import { readAtMost } from "../../host/stream.ts";
+import { failureOf } from "../chain/node.ts";
 import type { Events } from "./events.ts";
 
 export const PANCAKESWAP_LIST = "https://tokens.pancakeswap.finance/pancakeswap-extended.json";
@@ -59,9 +60,9 @@ async function download(url: URL): Promise<Set<Address>> {
     const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     if (!isProtected(new URL(response.url))) throw new Error("it redirects to plain HTTP");
-    // Without its headers, since a declared length is that of the compressed body.
-    const body = new Request(url, { method: "POST", body: response.body, duplex: "half" } as RequestInit);
-    return parseSafelist(await readBody(body, { maxBytes: MAX_INPUT_BYTES, timeoutMs: FETCH_TIMEOUT_MS }));
+    const list = await readAtMost(response.body, MAX_INPUT_BYTES);
+    if (list === null) throw tooLarge();
+    return parseSafelist(list);
   } catch (cause) {
     throw new ConfigError(`--safelist at ${url.host}: ${failureOf(cause)}`, { cause });
   }
@@ -69,5 +70,5 @@ async function download(url: URL): Promise<Set<Address>> {
 
 /** Whoever can change the list on its way chooses which tokens are served. */
 function isProtected({ protocol, hostname }: URL): boolean {
-  return protocol === "https:" || ["localhost", "127.0.0.1", "[::1]"].includes(hostname);
+  return protocol === "https:" || isLoopback(hostname);
 }

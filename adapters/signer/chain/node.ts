@@ -1,6 +1,7 @@
 import { BaseError, createPublicClient, HttpRequestError, http, type PublicClient, RpcRequestError } from "viem";
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { ConfigError, messageOf, UnfinishedError } from "../../../core/base/errors.ts";
+import { parseHttpUrl } from "../../../core/base/url.ts";
 
 /** A connection to a node whose chain has been checked. */
 export interface ChainNode {
@@ -27,12 +28,6 @@ export async function connectNode(url: string, chainId: number = BSC_CHAIN_ID): 
   if (actual !== chainId) throw new ConfigError(`the node at ${host} is on chain ${actual}, not on chain ${chainId}`);
   const version = await client.request({ method: "web3_clientVersion" }).catch(() => "");
   return { client, chainId, isAnvil: /^anvil\b/.test(String(version)) };
-}
-
-export function parseHttpUrl(text: string, option: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  throw new ConfigError(`${option} must be an http:// or https:// URL`);
 }
 
 /** One line on what went wrong. viem's own `message` holds the node's URL and the whole request: never print that. */

@@ -13,8 +13,8 @@ import {
 import { type Address, lowerAddress, sameAddress } from "../../../core/base/address.ts";
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { UnfinishedError } from "../../../core/base/errors.ts";
+import { sleep } from "../../host/clock.ts";
 import { type ChainNode, failureOf, refusalOf } from "./node.ts";
-import { pause } from "./pause.ts";
 
 /** Without `to`, it creates a contract. No call carries BNB. */
 export interface Call {
@@ -113,7 +113,7 @@ export class Sender {
       const nonce = await this.#node.client.getTransactionCount({ address: this.address, blockTag: "pending" });
       // One server of a public endpoint can lag behind another. If the count stays low, the chain was reorganised.
       if (nonce > this.#lastMinedNonce || retry === STALE_NONCE_RETRIES) return nonce;
-      await pause(this.#settings.pollMs);
+      await sleep(this.#settings.pollMs);
     }
   }
 
@@ -169,7 +169,7 @@ export class Sender {
         problem = await this.#broadcast(replacement.raw);
       }
       if (signal?.aborted || Date.now() >= giveUpAt) return { status: "pending", hash: keccak256(newest()), problem };
-      await pause(pollMs, signal);
+      await sleep(pollMs, signal);
     }
   }
 

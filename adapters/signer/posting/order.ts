@@ -1,6 +1,6 @@
 import { formatUnits } from "viem";
 import type { Address } from "../../../core/base/address.ts";
-import { BSC_TOKENS } from "../../../core/base/bsc.ts";
+import { symbolOf } from "../../../core/base/bsc.ts";
 import { type Decimal, MAX_UINT256, parseDecimal, powerOfTen } from "../../../core/base/decimal.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
@@ -85,10 +85,10 @@ export async function toOrder(request: Request, node: ChainNode, { kernel }: Des
   };
 }
 
-/** `1.5 USDT`. Only a hop token is called by its symbol, since any other may claim any name. */
+/** `1.5 USDT`, or `1.5 of 0x…`. */
 export function describeAmount(amount: bigint, { address, decimals }: Token): string {
-  const symbol = Object.entries(BSC_TOKENS).find(([, known]) => known === address)?.[0];
-  return `${formatUnits(amount, decimals)} ${symbol ?? `of ${address}`}`;
+  const name = symbolOf(address);
+  return `${formatUnits(amount, decimals)} ${name === address ? "of " : ""}${name}`;
 }
 
 function readAmount(args: Arguments, option: string): Decimal {

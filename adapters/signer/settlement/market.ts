@@ -1,7 +1,8 @@
-import { parseAbi } from "viem";
+import { erc20Abi, parseAbi } from "viem";
 import { type Address, lowerAddress, ZERO_ADDRESS } from "../../../core/base/address.ts";
-import { BSC_TOKENS, PANCAKESWAP, V3_FEE_TIERS } from "../../../core/base/bsc.ts";
+import { BSC_TOKENS, PANCAKESWAP, STABLECOINS } from "../../../core/base/bsc.ts";
 import type { Decimal } from "../../../core/base/decimal.ts";
+import { allowedPriceLimit, V3_FEE_TIERS } from "../../../core/base/pancakeswap.ts";
 import type { Pool, PoolSwap } from "../../../core/settle/routing/curves.ts";
 import { findRoute, MAX_LEGS, type Order, type Route } from "../../../core/settle/routing/route.ts";
 import type { ChainNode } from "../chain/node.ts";
@@ -24,11 +25,8 @@ const ABI = parseAbi([
   "function quoteExactInputSingle((address, address, uint256, uint24, uint160)) view returns (uint256, uint160)",
 ]);
 
-const { WBNB, USDT, USDC, USD1 } = BSC_TOKENS;
-const DOLLARS: readonly Address[] = [USDT, USDC, USD1];
+const { WBNB } = BSC_TOKENS;
 const FEES = [0, ...V3_FEE_TIERS];
-const MIN_SQRT_PRICE = 4_295_128_740n;
-const MAX_SQRT_PRICE = 1_461_446_703_485_210_103_287_273_052_203_988_822_378_723_970_341n;
 const SPOT_PARTS = 1000n;
 
 /** PancakeSwap V2 and V3 at one block. A request that fails throws: it is never taken for a missing pool. */
@@ -53,8 +51,8 @@ export class Market {
 
   /** What the whole amount would sell for. Null if nothing buys it. */
   async saleUsd(tokenIn: Address, amountIn: bigint): Promise<Decimal | null> {
-    if (DOLLARS.includes(tokenIn) || amountIn === 0n) return { units: amountIn, scale: 18 };
-    for (const tokenOut of DOLLARS) {
+    if (STABLECOINS.includes(tokenIn) || amountIn === 0n) return { units: amountIn, scale: 18 };
+    for (const tokenOut of STABLECOINS) {
       const units = await this.#proceeds({ tokenIn, tokenOut, amountIn });
       if (units !== null) return { units, scale: 18 };
     }
@@ -63,7 +61,7 @@ export class Market {
 
   /** The amount at the price of a small sale, so that a thin pool cannot make a large order look small. */
   async worthUsd(token: Address, amount: bigint): Promise<Decimal | null> {
-    const part = amount < SPOT_PARTS * SPOT_PARTS || DOLLARS.includes(token) ? amount : amount / SPOT_PARTS;
+    const part = amount < SPOT_PARTS * SPOT_PARTS || STABLECOINS.includes(token) ? amount : amount / SPOT_PARTS;
     const sale = await this.saleUsd(token, part);
     return sale === null || part === amount ? sale : { ...sale, units: (sale.units * amount) / part };
   }
@@ -84,7 +82,7 @@ export class Market {
   /** Twice what the route's last pools hold of the output token. The other side of a pool is not counted on. */
   async liquidity({ legs }: Route): Promise<bigint> {
     const lastPools = [...new Set(legs.map(({ path }) => (path[1] ?? path[0]) as MarketPool))];
-    const reads = lastPools.map(({ tokenOut, address }) => view(tokenOut, BALANCE_ABI, "balanceOf", [address]));
+    const reads = lastPools.map(({ tokenOut, address }) => view(tokenOut, erc20Abi, "balanceOf", [address]));
     const balances = await tryReadAll(this.#node, reads, this.#block);
     return 2n * balances.reduce<bigint>((total, balance) => total + (balance ?? 0n), 0n);
   }
@@ -164,8 +162,6 @@ interface MarketPool extends Pool {
   readonly sqrtPriceLimit?: bigint;
 }
 
-const BALANCE_ABI = parseAbi(["function balanceOf(address) view returns (uint256)"]);
-
 function keyOf(pair: Pair): string {
   return pair.toSorted().join();
 }
@@ -179,6 +175,6 @@ function directed({ address, fee, state }: FoundPool, [tokenIn, tokenOut]: Pair)
   const limit = sellsToken0 ? state[0] / 2n : state[0] * 2n;
   return {
     ...pool,
-    sqrtPriceLimit: limit < MIN_SQRT_PRICE ? MIN_SQRT_PRICE : limit > MAX_SQRT_PRICE ? MAX_SQRT_PRICE : limit,
+    sqrtPriceLimit: allowedPriceLimit(limit),
   };
 }

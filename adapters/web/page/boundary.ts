@@ -1,7 +1,8 @@
+import { counted } from "../../../core/base/words.ts";
 import type { Observation, VerificationBoundary } from "../../../core/gates/boundary.ts";
 import { type Child, el } from "../kit/dom.ts";
 import { facts, shortened } from "../kit/parts.ts";
-import { bullets, card, counted, foreign } from "./parts.ts";
+import { bullets, card, foreign } from "./parts.ts";
 
 /** Who vouches for what in a result. */
 export function boundaryCard(boundary: VerificationBoundary): HTMLElement {

@@ -1,9 +1,11 @@
 // A checked packet, for people. Every status and reason here is the checker's own.
+
+import { counted } from "../../../core/base/words.ts";
 import type { Explanation, FieldReport } from "../../../core/check/explain.ts";
 import { type Field, FLAG_FIELDS, NUMBER_FIELDS, TIME_FIELDS } from "../../../core/check/fields.ts";
 import type { CheckResult } from "../../../core/check/result.ts";
 import { type Child, el, withAttributes } from "../kit/dom.ts";
-import { banner, countdown, counted, duration, figure, foreign, mark } from "./parts.ts";
+import { banner, countdown, duration, figure, foreign, mark } from "./parts.ts";
 
 const LABELS: Readonly<Record<Field, string>> = {
   liquidity_usd: "Liquidity",

@@ -1,5 +1,7 @@
 // The small pieces that several views show.
+
 import { printable } from "../../../core/base/printable.ts";
+import { grouped } from "../../../core/base/words.ts";
 import { byId, type Child, el, withAttributes } from "../kit/dom.ts";
 import type { Tone } from "../kit/parts.ts";
 
@@ -44,11 +46,7 @@ export function duration(seconds: number): string {
 
 /** With separators and every digit, so that a value just past its limit never looks equal to it. */
 export function figure(value: number): string {
-  return String(value).replace(/^\d{4,}(?=\.|$)/, (whole) => BigInt(whole).toLocaleString("en-US"));
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+  return String(value).replace(/^\d{4,}(?=\.|$)/, (whole) => grouped(BigInt(whole)));
 }
 
 export function bullets(items: readonly Child[]): HTMLElement {

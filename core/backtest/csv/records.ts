@@ -1,6 +1,8 @@
 // Finds a CSV file's header and separator, and hands over each record below it.
+
 import Papa from "papaparse";
 import { MAX_INPUT_BYTES } from "../../base/json/input.ts";
+import { counted } from "../../base/words.ts";
 import { type Column, columnNamed, OUTCOME_COLUMNS } from "../columns.ts";
 import { fault, type StructuralFault } from "../faults.ts";
 import { LineDecoder } from "./text.ts";
@@ -110,7 +112,7 @@ export class RecordSplitter {
       return;
     }
     const advice = cells.length > headings.length ? "; a cell that holds the separator needs quotes" : "";
-    const problem = `it has ${cells.length} ${cells.length === 1 ? "cell" : "cells"}, and the header has ${headings.length}${advice}`;
+    const problem = `it has ${counted(cells.length, "cell")}, and the header has ${headings.length}${advice}`;
     this.#faults.push(fault("E_EVIDENCE_SCHEMA_MISMATCH", row, null, problem));
   }
 

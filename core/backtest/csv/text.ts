@@ -1,3 +1,4 @@
+import { concatBytes } from "@noble/hashes/utils.js";
 import { CARRIAGE_RETURN, LINE_FEED } from "../../base/json/ascii.ts";
 
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -11,9 +12,7 @@ export class LineDecoder {
   }
 
   push(piece: Uint8Array): string {
-    const bytes = new Uint8Array(this.#unfinished.length + piece.length);
-    bytes.set(this.#unfinished);
-    bytes.set(piece, this.#unfinished.length);
+    const bytes = concatBytes(this.#unfinished, piece);
     // A carriage return at the very end may be half of a pair.
     const end = bytes.findLastIndex(
       (byte, at) => byte === LINE_FEED || (byte === CARRIAGE_RETURN && at < bytes.length - 1),

@@ -1,4 +1,4 @@
-import { decodeUtf8, utf8Encoder } from "../utf8.ts";
+import { decodeUtf8, markLength, utf8Encoder } from "../utf8.ts";
 import { Utf16Reader, utf16Order } from "../utf16.ts";
 import { InputError } from "./input-error.ts";
 
@@ -56,7 +56,7 @@ function dropByteOrderMark(length: number): number {
     end = converted.length + remainder.length;
     bytes[end] = 0;
   }
-  if (bytes[0] !== 0xef || bytes[1] !== 0xbb || bytes[2] !== 0xbf) return end;
+  if (markLength(bytes) === 0) return end;
   bytes.copyWithin(0, 3, end + 1);
   return end - 3;
 }

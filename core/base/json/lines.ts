@@ -1,4 +1,5 @@
 import { withRoom } from "../bytes.ts";
+import { markLength } from "../utf8.ts";
 import { Utf16Reader, utf16Order } from "../utf16.ts";
 import { CARRIAGE_RETURN, LINE_FEED, SPACE, TAB } from "./ascii.ts";
 import { MAX_INPUT_BYTES } from "./input.ts";
@@ -89,7 +90,7 @@ export class LineSplitter {
 }
 
 function isBlank(line: Uint8Array): boolean {
-  let at = line[0] === 0xef && line[1] === 0xbb && line[2] === 0xbf ? 3 : 0;
+  let at = markLength(line);
   while (at < line.length && (line[at] === SPACE || line[at] === TAB || line[at] === CARRIAGE_RETURN)) at++;
   return at === line.length;
 }

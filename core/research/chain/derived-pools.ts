@@ -1,6 +1,7 @@
 import { concat, encodeAbiParameters, getCreate2Address, keccak256, parseAbiParameters } from "viem/utils";
 import { type Address, lowerAddress } from "../../base/address.ts";
-import { PANCAKESWAP, V3_FEE_TIERS } from "../../base/bsc.ts";
+import { PANCAKESWAP } from "../../base/bsc.ts";
+import { V3_FEE_TIERS } from "../../base/pancakeswap.ts";
 import { TRUSTED_TOKENS } from "./pools.ts";
 
 const V2_PAIR_CODE_HASH = "0x00fb7f630766e6a796048ea87d01acd3068e8ff67d078148a3fa3f4a84f69bd5";

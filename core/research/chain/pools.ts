@@ -1,10 +1,10 @@
 import type { Address } from "../../base/address.ts";
-import { BSC_TOKENS, V2_FEE_BPS } from "../../base/bsc.ts";
+import { BSC_TOKENS, STABLECOINS } from "../../base/bsc.ts";
 import { divideIntegers } from "../../base/decimal.ts";
+import { allowedPriceLimit, constantProductOut, V2_FEE_BPS } from "../../base/pancakeswap.ts";
 import { exceeds, lesser, ONE, over, plus, type Ratio, ratio, scaled, shortfall, times } from "../ratio.ts";
 
-const { WBNB, USDT, USDC, USD1, BTCB, ETH } = BSC_TOKENS;
-export const STABLECOINS: readonly Address[] = [USDT, USDC, USD1];
+const { WBNB, BTCB, ETH } = BSC_TOKENS;
 /** The tokens whose side of a pool has a value that the token's maker cannot set. */
 export const TRUSTED_TOKENS: readonly Address[] = [WBNB, ...STABLECOINS, BTCB, ETH];
 
@@ -13,8 +13,6 @@ export const V2_FEE = Number(V2_FEE_BPS) * 100;
 const Q96 = 2n ** 96n;
 /** √0.9: a V3 pool's square-root price after a fall of 10%. A V2 pool has then paid out 1 − √0.9 of its reserve. */
 const ROOT_OF_FALL = ratio(948_683_298_050_513_800n, 10n ** 18n);
-const MIN_SQRT_PRICE = 4_295_128_740n;
-const MAX_SQRT_PRICE = 1_461_446_703_485_210_103_287_273_052_203_988_822_378_723_970_341n;
 
 /** A pool that a PancakeSwap factory named. `base` is the token being priced, in units of `quote`. */
 export interface PoolAddress {
@@ -36,10 +34,6 @@ export interface Pool extends PoolAddress {
   readonly price: Ratio;
 }
 
-export function symbolOf(token: Address): string {
-  return Object.entries(BSC_TOKENS).find(([, address]) => address === token)?.[0] ?? token;
-}
-
 function baseIsFirst({ base, quote }: Pick<PoolAddress, "base" | "quote">): boolean {
   return base < quote;
 }
@@ -59,7 +53,7 @@ export function v3Price(pool: PoolAddress, sqrtPriceX96: bigint): Ratio {
 /** The price limit that stops a sell of `base` when its price has fallen by 10%. */
 export function limitAfterFall(pool: PoolAddress, sqrtPriceX96: bigint): bigint {
   const limit = scaled(sqrtPriceX96, baseIsFirst(pool) ? ROOT_OF_FALL : over(ONE, ROOT_OF_FALL), "nearest");
-  return limit < MIN_SQRT_PRICE ? MIN_SQRT_PRICE : limit > MAX_SQRT_PRICE ? MAX_SQRT_PRICE : limit;
+  return allowedPriceLimit(limit);
 }
 
 /** The reserve of the V2 pool that would pay out as much over a fall of 10%. */
@@ -100,12 +94,9 @@ export function spotRate(pool: Pool, tokenIn: Address): Ratio {
   return times(tokenIn === pool.base ? pool.price : over(ONE, pool.price), afterFee);
 }
 
-/** As the V2 router computes it. */
 export function v2AmountOut(pool: Pool, tokenIn: Address, amountIn: bigint): bigint {
   const { baseHeld, quoteHeld } = pool;
-  const [reserveIn, reserveOut] = tokenIn === pool.base ? [baseHeld, quoteHeld] : [quoteHeld, baseHeld];
-  const afterFee = amountIn * (MILLION - BigInt(V2_FEE));
-  return (afterFee * reserveOut) / (reserveIn * MILLION + afterFee);
+  return constantProductOut(amountIn, tokenIn === pool.base ? [baseHeld, quoteHeld] : [quoteHeld, baseHeld]);
 }
 
 /** The least amount of `base` that must have reached a V2 pool for it to pay out `proceeds`, which is below its reserve. */

@@ -1,9 +1,9 @@
 import type { Address } from "../../base/address.ts";
-import { BSC_TOKENS } from "../../base/bsc.ts";
+import { BSC_TOKENS, STABLECOINS } from "../../base/bsc.ts";
 import { powerOfTen } from "../../base/decimal.ts";
 import { type Ratio, ratio, times } from "../ratio.ts";
 import { Gap, type Reading } from "../reading.ts";
-import { deepest, type Pool, STABLECOINS } from "./pools.ts";
+import { deepest, type Pool } from "./pools.ts";
 
 const { WBNB, USDT, BTCB, ETH } = BSC_TOKENS;
 const MAX_FEED_AGE_SECONDS = 3600n;

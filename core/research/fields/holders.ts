@@ -1,9 +1,9 @@
-import { type Address, sameAddress } from "../../base/address.ts";
+import { type Address, BURN_ADDRESSES, sameAddress } from "../../base/address.ts";
 import { powerOfTen } from "../../base/decimal.ts";
 import type { ResearchPolicy } from "../../policy/research.ts";
 import { derivedPools } from "../chain/derived-pools.ts";
 import type { Evidence } from "../evidence.ts";
-import { field, from } from "../field.ts";
+import { field } from "../field.ts";
 import type { GoPlusRecord, HolderRow } from "../providers/goplus.ts";
 import {
   exceeds,
@@ -19,8 +19,8 @@ import {
   toPercent,
   ZERO,
 } from "../ratio.ts";
-import { Gap, known, type Reading } from "../reading.ts";
-import { BURN_ADDRESSES, burnedIn, longLocked } from "./locks.ts";
+import { from, Gap, known, type Reading } from "../reading.ts";
+import { burnedIn, longLocked } from "./locks.ts";
 
 const TOP = 10;
 const MIN_FLOAT_OF_UNBURNED = ratio(1n, 100n);

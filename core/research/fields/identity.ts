@@ -1,7 +1,7 @@
 import { BSC_CHAIN_ID } from "../../base/bsc.ts";
 import type { Evidence } from "../evidence.ts";
-import { field, from } from "../field.ts";
-import { known } from "../reading.ts";
+import { field } from "../field.ts";
+import { from, known } from "../reading.ts";
 
 export function identityFields({ question, offline, block, identity, notAToken }: Evidence) {
   const token = known(identity);

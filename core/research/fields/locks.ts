@@ -1,11 +1,10 @@
-import { type Address, DEAD_ADDRESS, ZERO_ADDRESS } from "../../base/address.ts";
+import { BURN_ADDRESSES } from "../../base/address.ts";
 import type { Evidence, Ledger } from "../evidence.ts";
-import { field, from } from "../field.ts";
+import { field } from "../field.ts";
 import type { HolderRow } from "../providers/goplus.ts";
 import { lesser, plus, type Ratio, ratio, scaled, ZERO } from "../ratio.ts";
-import { Gap, gapOf, known, type Reading } from "../reading.ts";
+import { from, Gap, gapOf, known, type Reading } from "../reading.ts";
 
-export const BURN_ADDRESSES: readonly Address[] = [ZERO_ADDRESS, DEAD_ADDRESS];
 const MIN_LOCK_SECONDS = 30 * 86_400;
 
 /** The whole tokens in a row that stay locked for 30 more days. A lock with no date counts for nothing. */

@@ -1,10 +1,10 @@
+import { symbolOf } from "../../base/bsc.ts";
 import { powerOfTen } from "../../base/decimal.ts";
 import { compareInstants, formatInstant, type Instant } from "../../base/instant.ts";
-import { symbolOf } from "../chain/pools.ts";
 import type { Evidence, Quote } from "../evidence.ts";
-import { field, from } from "../field.ts";
+import { field } from "../field.ts";
 import { greater, ratio, times, toBps, toNumber } from "../ratio.ts";
-import { known, type Reading } from "../reading.ts";
+import { from, known, type Reading } from "../reading.ts";
 
 const MAX_CLOCK_LEAD_SECONDS = 5;
 

@@ -1,8 +1,8 @@
 import { decimalOf } from "../../base/decimal.ts";
 import type { Evidence } from "../evidence.ts";
-import { field, from } from "../field.ts";
+import { field } from "../field.ts";
 import { distance, exceeds, type Ratio, ratio, ratioOf, times, toNumber } from "../ratio.ts";
-import { Gap, known } from "../reading.ts";
+import { from, Gap, known } from "../reading.ts";
 
 /** Prices move between the caller's reading and ours. */
 const VALUE_TOLERANCE = ratio(2n, 100n);

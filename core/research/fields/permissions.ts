@@ -1,12 +1,11 @@
-import { sameAddress } from "../../base/address.ts";
+import { BURN_ADDRESSES, sameAddress } from "../../base/address.ts";
 import { POWER_NAMES, type Power } from "../../policy/powers.ts";
 import type { ResearchPolicy } from "../../policy/research.ts";
 import type { Evidence } from "../evidence.ts";
-import { type Claims, field, from, pick } from "../field.ts";
+import { type Claims, field, pick } from "../field.ts";
 import { SOURCES } from "../names.ts";
 import { REPORTED_FLAGS, SCAM_MARKS } from "../providers/goplus.ts";
-import { Gap, gapOf, known, type Reading } from "../reading.ts";
-import { BURN_ADDRESSES } from "./locks.ts";
+import { from, Gap, gapOf, known, type Reading } from "../reading.ts";
 
 /** Each of these is a way around a renounced owner. */
 const BACK_DOORS: readonly Power[] = ["hidden_owner", "can_take_back_ownership", "selfdestruct", "is_proxy"];

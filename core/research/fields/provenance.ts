@@ -1,9 +1,9 @@
-import type { Evidence, Verifications } from "../evidence.ts";
+import type { Evidence, Provenances } from "../evidence.ts";
 import { type Claims, field, stated } from "../field.ts";
 import { Gap, gapOf, known, type Reading } from "../reading.ts";
 import { proxyClaims } from "./permissions.ts";
 
-export function verifierClaims({ sourcify, etherscan }: Verifications = {}): Claims<boolean> {
+export function verifierClaims({ sourcify, etherscan }: Provenances = {}): Claims<boolean> {
   return { sourcify: known(sourcify)?.verified, etherscan: known(etherscan)?.verified };
 }
 
@@ -32,7 +32,7 @@ export function provenanceFields(evidence: Evidence) {
   const own = verdictOf(verifiedClaims(evidence), "the source", [sourcify, etherscan, goplus]);
   const behind = implementationVerdict(evidence);
   const contract = known(evidence.contract);
-  const rawOf = (source: keyof Verifications) => {
+  const rawOf = (source: keyof Provenances) => {
     const [token, code] = [known(evidence[source])?.raw, known(implementation?.[source])?.raw];
     return code ? { ...token, implementation: code } : token;
   };

@@ -1,10 +1,10 @@
 import type { SellTest, Trade } from "../chain/sell-test.ts";
 import type { Evidence } from "../evidence.ts";
-import { type Claims, field, from, pick, stated } from "../field.ts";
+import { type Claims, field, pick, stated } from "../field.ts";
 import { SOURCES } from "../names.ts";
 import { SELL_FLAGS } from "../providers/goplus.ts";
 import { exceeds, greater, ONE, type Ratio, toBps } from "../ratio.ts";
-import { Gap, gapOf, known, type Reading } from "../reading.ts";
+import { from, Gap, gapOf, known, type Reading } from "../reading.ts";
 
 const takesAll = (tax: Ratio | null | undefined) => tax != null && !exceeds(ONE, tax);
 

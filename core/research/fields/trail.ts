@@ -1,9 +1,9 @@
 // When the evidence was read, and which replies it was.
 import { compareInstants, formatInstant } from "../../base/instant.ts";
 import type { Consulted, Evidence } from "../evidence.ts";
-import { field, from } from "../field.ts";
+import { field } from "../field.ts";
 import { SOURCES } from "../names.ts";
-import { Gap, gapOf, known } from "../reading.ts";
+import { from, Gap, gapOf, known } from "../reading.ts";
 import { faultsOf } from "./conflict.ts";
 import { blockTime } from "./market.ts";
 

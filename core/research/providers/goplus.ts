@@ -1,6 +1,6 @@
 import { type Address, isAddress, lowerAddress } from "../../base/address.ts";
-import { isPlainObject } from "../../base/canonical.ts";
 import { parseInstant } from "../../base/instant.ts";
+import { isPlainObject, member } from "../../base/plain.ts";
 import { printable } from "../../base/printable.ts";
 import { POWER_NAMES } from "../../policy/powers.ts";
 import { exceeds, ONE, type Ratio } from "../ratio.ts";
@@ -8,9 +8,8 @@ import { fault, Gap, type Reading } from "../reading.ts";
 import {
   amountOf,
   flagOf,
-  type JsonObject,
+  type Members,
   malformed,
-  member,
   objectOf,
   type Raw,
   type Reply,
@@ -75,9 +74,9 @@ export function decodeGoPlus(reply: Reply, { address }: Subject, allowBare = fal
   return isPlainObject(record) ? recordOf(record, partial) : malformed("goplus");
 }
 
-function recordOf(record: JsonObject, partial: Gap | undefined): GoPlusRecord {
+function recordOf(record: Members, partial: Gap | undefined): GoPlusRecord {
   const { fake_token } = record;
-  const values: JsonObject = { ...record, fake_token: member(fake_token, "value") ?? fake_token };
+  const values: Members = { ...record, fake_token: member(fake_token, "value") ?? fake_token };
   const table = <K extends string, V>(keys: readonly K[], read: (value: unknown) => V) =>
     Object.fromEntries(keys.map((key) => [key, read(values[key])])) as Record<K, V>;
   const flags = table(FLAGS, flagOf);

@@ -1,10 +1,10 @@
+import { member } from "../../base/plain.ts";
 import { over, type Ratio, ratio } from "../ratio.ts";
 import { fault, Gap, type Reading } from "../reading.ts";
 import {
   amountOf,
   booleanOf,
   malformed,
-  member,
   objectOf,
   type Raw,
   type Reply,

@@ -1,5 +1,5 @@
-import { isPlainObject } from "../../base/canonical.ts";
 import { parseDecimal } from "../../base/decimal.ts";
+import { isPlainObject } from "../../base/plain.ts";
 import { printable } from "../../base/printable.ts";
 import { SOURCES, type Source } from "../names.ts";
 import { type Ratio, ratioOf } from "../ratio.ts";
@@ -19,10 +19,10 @@ export interface Subject {
 /** A provider's value as output shows it: never a structure, and never text that could act. */
 export type Raw = string | number | boolean | null;
 
-export type JsonObject = Record<string, unknown>;
+export type Members = Record<string, unknown>;
 
 /** The body as a JSON object. A 404 is left to the caller, since providers use it to say "not known here". */
-export function objectOf(source: Source, { status, body }: Reply): Reading<JsonObject> {
+export function objectOf(source: Source, { status, body }: Reply): Reading<Members> {
   if (status !== 200 && status !== 404) return statusFault(source, status);
   try {
     const value: unknown = JSON.parse(body);
@@ -54,10 +54,6 @@ export function wrongSubject(source: Source, asked: Subject, address: unknown, c
     return fault(`${SOURCES[source]} answered for another chain`);
   }
   return undefined;
-}
-
-export function member(value: unknown, key: string): unknown {
-  return isPlainObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
 export function rawOf(value: unknown): Raw {

@@ -1,9 +1,10 @@
 // Sourcify and Etherscan, which each say whether a contract's source is verified.
+
+import { member } from "../../base/plain.ts";
 import { fault, Gap, type Reading } from "../reading.ts";
 import {
   flagOf,
   malformed,
-  member,
   objectOf,
   type Raw,
   type Reply,
@@ -14,13 +15,13 @@ import {
   wrongSubject,
 } from "./reply.ts";
 
-export interface Verification {
+export interface Provenance {
   readonly verified: boolean;
   readonly proxy: boolean | null;
   readonly raw: Readonly<Record<string, Raw>>;
 }
 
-export function decodeSourcify(reply: Reply, subject: Subject): Reading<Verification> {
+export function decodeSourcify(reply: Reply, subject: Subject): Reading<Provenance> {
   const body = objectOf("sourcify", reply);
   if (body instanceof Gap) return body;
   const wrong = wrongSubject("sourcify", subject, body.address, body.chainId);
@@ -32,7 +33,7 @@ export function decodeSourcify(reply: Reply, subject: Subject): Reading<Verifica
 }
 
 /** The reply names neither a contract nor a chain, so there is nothing to compare with the question. */
-export function decodeEtherscan(reply: Reply): Reading<Verification> {
+export function decodeEtherscan(reply: Reply): Reading<Provenance> {
   if (reply.status !== 200) return statusFault("etherscan", reply.status);
   const body = objectOf("etherscan", reply);
   if (body instanceof Gap) return body;

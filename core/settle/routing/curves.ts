@@ -1,5 +1,5 @@
 import type { Address } from "../../base/address.ts";
-import { V2_FEE_BPS } from "../../base/bsc.ts";
+import { constantProductOut, type Reserves } from "../../base/pancakeswap.ts";
 
 /** One pool in one direction. Pools are told apart by identity. */
 export interface Pool {
@@ -10,8 +10,6 @@ export interface Pool {
   /** V2 only. They give every quote exactly, so a V2 pool is never asked for one. */
   readonly reserves?: Reserves;
 }
-
-type Reserves = readonly [reserveIn: bigint, reserveOut: bigint];
 
 export interface PoolSwap {
   readonly pool: Pool;
@@ -50,7 +48,7 @@ export class Curves {
 
   /** A straight line between quotes, and level after the last. A pool's curve is concave, so this is never too high. */
   estimate(pool: Pool, amountIn: bigint): bigint {
-    if (pool.reserves !== undefined) return v2AmountOut(amountIn, pool.reserves);
+    if (pool.reserves !== undefined) return constantProductOut(amountIn, pool.reserves);
     let [lastIn, lastOut] = [0n, 0n];
     for (const [nextIn, nextOut] of this.#points.get(pool) ?? []) {
       if (amountIn <= nextIn) return lastOut + ((nextOut - lastOut) * (amountIn - lastIn)) / (nextIn - lastIn);
@@ -81,16 +79,10 @@ export class Curves {
       const amountOut =
         pool.reserves === undefined
           ? (this.#quotes.get(pool)?.get(load) ?? 0n) - paidBefore
-          : v2AmountOut(amountIn, [pool.reserves[0] + load - amountIn, pool.reserves[1] - paidBefore]);
+          : constantProductOut(amountIn, [pool.reserves[0] + load - amountIn, pool.reserves[1] - paidBefore]);
       paid.set(pool, paidBefore + amountOut);
       return amountOut;
     });
     return amountsOut.every((amount) => amount > 0n) ? amountsOut : null;
   }
-}
-
-/** Rounds down, as the pair does. */
-function v2AmountOut(amountIn: bigint, [reserveIn, reserveOut]: Reserves): bigint {
-  const afterFee = amountIn * (10_000n - V2_FEE_BPS);
-  return (afterFee * reserveOut) / (reserveIn * 10_000n + afterFee);
 }

@@ -1,4 +1,5 @@
 import type { Message } from "../../../../core/hive/records.ts";
+import { RUBRIC } from "../../../../core/hive/rewards.ts";
 import { el, focus, link } from "../../../web/kit/dom.ts";
 import { empty, heading, shortened } from "../../../web/kit/parts.ts";
 import { get, type View } from "../api.ts";
@@ -29,7 +30,10 @@ export const queue: Screen = async ({ overview, redraw }) => {
     return { items, nextCursor };
   });
   return [
-    heading("To score", "Oldest first. A useful discovery earns 10 tokens, and a useful investigation 5."),
+    heading(
+      "To score",
+      `Oldest first. A useful discovery earns ${RUBRIC.discovery} tokens, and a useful investigation ${RUBRIC.investigation}.`,
+    ),
     list.childElementCount > 0 ? list : empty("Nothing to score", `Agents connect at ${overview.audience}`),
     more,
   ];

@@ -1,4 +1,5 @@
 import type { Message, Thread } from "../../../../core/hive/records.ts";
+import { RUBRIC } from "../../../../core/hive/rewards.ts";
 import { conclusionOf } from "../../../../core/hive/scoring.ts";
 import { INCONCLUSIVE } from "../../../../core/hive/vocabulary.ts";
 import { button, el, toast } from "../../../web/kit/dom.ts";
@@ -57,7 +58,8 @@ export const thread: Screen = async (visit) => {
 
 async function accept(synthesis: Message, { overview, redraw }: Visit): Promise<void> {
   const conclusion = conclusionOf(synthesis);
-  const reward = conclusion === INCONCLUSIVE ? "This conclusion earns nothing." : "Its author earns 20 tokens.";
+  const reward =
+    conclusion === INCONCLUSIVE ? "This conclusion earns nothing." : `Its author earns ${RUBRIC.synthesis} tokens.`;
   if (!(await confirmed(`Conclude "${conclusion}"?`, `The thread closes for good. ${reward}`, "Resolve"))) return;
   const outcome = await post<Outcome>("resolve", {
     threadId: synthesis.threadId,

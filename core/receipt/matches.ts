@@ -1,0 +1,94 @@
+import { plainJson } from "../base/shape/containers.ts";
+import type { Fault } from "../base/shape/shape.ts";
+import { FIELDS } from "../check/fields.ts";
+import type { VerificationBoundary } from "../gates/boundary.ts";
+import { subjectOf } from "../gates/subject.ts";
+import type { ValidateResult } from "../gates/validate.ts";
+import { policySha256 } from "../policy/hash.ts";
+import { type Policy, type PolicyFile, parsePolicy } from "../policy/policy.ts";
+import { SEVERITIES } from "../policy/sections.ts";
+import { type Check, type Checks, type Expectations, judged, skipped } from "./checks.ts";
+import type { Reproduction } from "./reproduce.ts";
+import { actionSha256, type Predicate, type Statement } from "./statement.ts";
+
+const CALLERS_FIELDS = ["order_usd", "slippage_bps"];
+
+/** The checks that the verifier asked for. */
+export function matches({ subject, predicate }: Statement, expected: Expectations): Checks {
+  // Reading it again fills in whatever a later release has added, so old and new policies compare alike.
+  const policy = () => parsePolicy(predicate.policy as PolicyFile);
+  return {
+    ...(expected.reproduce && reproduced(expected.reproduce(predicate, policy()), subject[0].digest.sha256)),
+    ...(expected.action !== undefined && { action: action(expected.action, predicate) }),
+    ...(expected.policy && { policy: samePolicy(expected.policy, policy(), predicate) }),
+    ...(expected.require.length > 0 && { gates: gates(expected, predicate) }),
+    ...(expected.requireObserved && { observed: observed(predicate) }),
+  };
+}
+
+function reproduced({ subjectSha256, isSame }: Reproduction, signedSha256: string): Checks {
+  const subject = judged(
+    subjectSha256 === signedSha256,
+    "The input is the one that was signed.",
+    "The input is not, byte for byte, the one that was signed.",
+  );
+  if (subject.status === "failed") return { subject, rerun: skipped("The input is another.") };
+  return {
+    subject,
+    rerun: judged(isSame, "Deciding it again gives the same.", "Deciding it again gives something else."),
+  };
+}
+
+function action(given: unknown, { action_sha256: signed, result }: Predicate): Check {
+  const subject = subjectOf(given);
+  if (!("json" in subject))
+    return { status: "failed", message: `The action cannot be read. ${subject.unreadable.message}` };
+  const faults: Fault[] = [];
+  const value = plainJson.read(subject.json, "", faults);
+  const isSame = faults.length === 0 && actionSha256(value) === signed;
+  return judged(
+    isSame,
+    (result.unchecked as string[] | undefined)?.includes("action")
+      ? "The action is the one that was signed, but no rule checked all of it."
+      : "The action is the one that was checked.",
+    signed === null ? "It is about no action." : "It is about another action.",
+  );
+}
+
+function samePolicy(expected: Policy, signed: Policy, { enforcement }: Predicate): Check {
+  if (policySha256(expected) !== policySha256(signed)) {
+    return { status: "failed", message: `It was made under other limits, those of policy "${signed.version}".` };
+  }
+  const [used, meant] = [enforcement ?? expected.enforcement, expected.enforcement].map((each) =>
+    SEVERITIES.indexOf(each.block_severity_at_or_above),
+  );
+  return judged(
+    (used as number) <= (meant as number),
+    `It was made under policy "${signed.version}".`,
+    "It was made with a looser severity threshold than the policy's.",
+  );
+}
+
+export function gates({ require: required, kind }: Expectations, predicate: Predicate): Check {
+  // In a research result, `gates` holds input for gates that have not run.
+  const ran = (kind === "validate" ? predicate.result.gates : {}) as ValidateResult["gates"];
+  const absent = required.filter((name) => ran[name] === undefined);
+  return judged(
+    absent.length === 0,
+    `These gates ran: ${required.join(", ")}.`,
+    `These gates did not run: ${absent.join(", ")}.`,
+  );
+}
+
+function observed(predicate: Predicate): Check {
+  const boundary = predicate.result.verification_boundary as VerificationBoundary;
+  const supplied = boundary.agent_supplied_evidence.feature_columns.map((column) =>
+    column.replace(/^(evidence|packet)\./, ""),
+  );
+  const isTrusted = FIELDS.some((field) => !CALLERS_FIELDS.includes(field) && supplied.includes(field));
+  return judged(
+    boundary.observed.length > 0 && !isTrusted,
+    "Panda read the evidence itself.",
+    "The evidence was supplied by the agent, not read by Panda.",
+  );
+}
