@@ -1,5 +1,4 @@
 import { add, type Decimal, decimalOf, formatDecimal, multiply, subtract } from "../base/decimal.ts";
-import { printable } from "../base/printable.ts";
 import { object, pairs } from "../base/shape/containers.ts";
 import { choice, decimal, text } from "../base/shape/scalars.ts";
 import { described, optional, type Read } from "../base/shape/shape.ts";
@@ -8,12 +7,11 @@ import type { Policy } from "../policy/policy.ts";
 import { exceeds, portion, shareOf } from "./arithmetic.ts";
 import { type Finding, findingsOf } from "./finding.ts";
 import { defineGate } from "./gate.ts";
+import { allowedAsset, killSwitch, singleTrade, TRADE_LIMIT_CODES } from "./trade-limits.ts";
 
 const codes = {
-  kill_switch: "critical",
+  ...TRADE_LIMIT_CODES,
   max_daily_loss: "critical",
-  asset_not_allowed: "critical",
-  max_single_trade_usd: "critical",
   max_leverage: "critical",
   max_position_pct: "critical",
   max_open_positions: "critical",
@@ -57,10 +55,6 @@ export const positionGate = defineGate({
     return [...killSwitch(limits, "trade"), ...findings];
   },
 });
-
-export function killSwitch(limits: Policy["position"], field: string): Finding[] {
-  return limits.kill_switch ? [finding("kill_switch", field, "The policy's kill switch is on.", true, false)] : [];
-}
 
 function sizeOf({ trade_usd, leverage }: Input["trade"]): Decimal {
   return leverage === undefined ? trade_usd : multiply(trade_usd, leverage);
@@ -107,29 +101,7 @@ function entry({ trade, portfolio }: Input, held: Decimal, openCount: number, li
       ),
     );
   }
-  if (limits.allowed_assets?.every((asset) => assetKey(asset) !== assetKey(trade.asset))) {
-    const allowed = printable(limits.allowed_assets.join(", "), 200) || "none";
-    findings.push(
-      finding(
-        "asset_not_allowed",
-        "trade.asset",
-        "The policy does not allow this asset.",
-        printable(trade.asset),
-        allowed,
-      ),
-    );
-  }
-  if (limits.max_single_trade_usd !== null && exceeds(size, decimalOf(limits.max_single_trade_usd))) {
-    findings.push(
-      finding(
-        "max_single_trade_usd",
-        "trade.trade_usd",
-        "The trade, with any leverage, is too large.",
-        size,
-        limits.max_single_trade_usd,
-      ),
-    );
-  }
+  findings.push(...allowedAsset(limits, "trade.asset", trade.asset), ...singleTrade(limits, "trade.trade_usd", size));
   if (trade.leverage !== undefined && exceeds(trade.leverage, decimalOf(limits.max_leverage))) {
     findings.push(
       finding("max_leverage", "trade.leverage", "The leverage is too high.", trade.leverage, limits.max_leverage),

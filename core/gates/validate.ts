@@ -6,7 +6,6 @@ import { AGREEMENT_CODES, checkAgreement } from "./agreement.ts";
 import { type Observation, UNMODELED_RISKS, type VerificationBoundary } from "./boundary.ts";
 import { type Finding, findingsOf, INVALID_INPUT, invalidInput } from "./finding.ts";
 import type { Facts, Outcome } from "./gate.ts";
-import { killSwitch } from "./position.ts";
 import {
   type Proposal,
   type RESEARCHED_GATES,
@@ -18,6 +17,7 @@ import {
 import { type GateResult, gateResult, type Settings, type Verdict, verdictOf } from "./result.ts";
 import { subjectOf } from "./subject.ts";
 import { GATES, type Outcomes } from "./table.ts";
+import { killSwitch, limitsEntries, swapLimits } from "./trade-limits.ts";
 
 const SWAP_COLUMNS = Object.keys(swapShape.members).map((key) => `action.swap.${key}`);
 /** What stays the caller's word in sections that research filled. */
@@ -101,8 +101,12 @@ export function validateProposal(input: unknown, settings: Settings, researched?
     research: researched && research && askedFacts(research),
   };
   const agreement = checkAgreement(statements, policy);
-  // Leaving a section out is no way around the kill switch.
-  if (outcomes.position === undefined) findings.push(...killSwitch(policy.position, ""));
+  // Leaving `position` out is no way around the limits that need no portfolio.
+  if (outcomes.position === undefined) {
+    const limits = policy.position;
+    findings.push(...(action?.swap ? swapLimits(limits, "action.swap", action.swap) : killSwitch(limits, "")));
+    if (!action?.swap && limitsEntries(limits)) unchecked.push("position");
+  }
   findings.push(...agreement.findings);
   unchecked.push(...agreement.unchecked, ...(action?.isOpaque ? ["action"] : []));
   if (action?.swap) columns.push(...SWAP_COLUMNS);

@@ -1,11 +1,10 @@
 import { canonicalJson } from "../../../core/base/canonical.ts";
-import { instantOfMillis } from "../../../core/base/instant.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
-import type { Settings } from "../../../core/gates/result.ts";
 import { validateProposal } from "../../../core/gates/validate.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
 import type { SigningKey } from "../../receipt/keys.ts";
 import { signValidation } from "../../receipt/sign.ts";
+import { blockingSettings } from "../policy.ts";
 import type { Approval } from "./journal.ts";
 
 export interface Ruling {
@@ -26,12 +25,7 @@ export class Gatekeeper {
   }
 
   rule(intent: object, nowMs: number): Ruling {
-    const [policy, key] = [this.#policy, this.#receiptKey];
-    const settings: Settings = {
-      policy,
-      now: instantOfMillis(nowMs),
-      enforcement: { ...policy.enforcement, mode: "block" },
-    };
+    const [settings, key] = [blockingSettings(this.#policy, nowMs), this.#receiptKey];
     const input = canonicalJson({ intent });
     const validation = validateProposal(input, settings);
     const { result } = validation;

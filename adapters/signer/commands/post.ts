@@ -31,7 +31,7 @@ export const command = chainCommand({
     format: FORMAT_OPTION,
   },
   notes: [
-    "A TOKEN is an address, or one of WBNB, USDT, USDC, USD1, U, CAKE, BTCB and ETH. An AMOUNT is in whole tokens, such as 1250.5. Exits 1, having signed nothing, if the units or slippage gate blocks.",
+    "A TOKEN is an address, or one of WBNB, USDT, USDC, USD1, U, CAKE, BTCB and ETH. An AMOUNT is in whole tokens, such as 1250.5. Exits 1, having signed nothing, if the units or slippage gate blocks, or the policy's kill_switch, allowed_assets or max_single_trade_usd.",
     KEY_NOTE,
     "Example:\n  panda-signer post --token-in USDT --token-out WBNB --amount 600 --tip 0.5 --broadcast",
   ],

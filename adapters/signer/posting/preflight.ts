@@ -1,14 +1,15 @@
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
 import { compare, type Decimal, decimalOf, formatDecimal } from "../../../core/base/decimal.ts";
 import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
-import { instantOfMillis } from "../../../core/base/instant.ts";
 import { lessBps } from "../../../core/gates/arithmetic.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
-import { type Settings, type Verdict, verdictOf } from "../../../core/gates/result.ts";
+import { type Verdict, verdictOf } from "../../../core/gates/result.ts";
 import { runGate } from "../../../core/gates/run-gate.ts";
+import { swapLimits } from "../../../core/gates/trade-limits.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
 import type { Route } from "../../../core/settle/routing/route.ts";
 import type { Head } from "../chain/read.ts";
+import { blockingSettings } from "../policy.ts";
 import { HOP_TOKENS } from "../settlement/desk.ts";
 import { Market } from "../settlement/market.ts";
 import type { Wallet } from "../wallet.ts";
@@ -31,7 +32,7 @@ interface Preflight {
   readonly warnings: readonly string[];
 }
 
-/** Quotes the order, settles its minimum, and runs `units` and `slippage` on it in block mode. */
+/** Quotes the order, settles its minimum, and holds it to `units`, `slippage` and the trade limits. */
 export async function preflight(
   { node, sender }: Wallet,
   head: Head,
@@ -67,14 +68,18 @@ export async function preflight(
     liquidity_usd: formatDecimal(await liquidityUsd(market, order, route)),
     token_address: tokenOut.address,
   };
-  const settings: Settings = {
-    policy,
-    now: instantOfMillis(head.now()),
-    enforcement: { ...policy.enforcement, mode: "block" },
+  const swap = {
+    chain_id: BSC_CHAIN_ID,
+    token_in: trade.tokenIn,
+    token_out: trade.tokenOut,
+    order_usd: worth.orderUsd,
   };
-  const findings = [runGate("units", units, settings), runGate("slippage", slippage, settings)].flatMap(
-    (result) => result.findings,
-  );
+  const settings = blockingSettings(policy, head.now());
+  const findings = [
+    ...runGate("units", units, settings).findings,
+    ...runGate("slippage", slippage, settings).findings,
+    ...swapLimits(policy.position, "", swap),
+  ];
   const warnings = warningsOf(worth, quotedOut, minOut, policy.intent);
   return { quotedOut, minOut, verdict: verdictOf(findings, settings.enforcement), findings, warnings };
 }

@@ -205,6 +205,18 @@ describe("post", () => {
     expect((await post(["slippage", "units"])).code).toBe(0);
   });
 
+  test.each([
+    [{ kill_switch: true }, ["kill_switch"]],
+    [{ allowed_assets: ["CAKE"] }, ["asset_not_allowed"]],
+    [{ max_single_trade_usd: 599.99 }, ["max_single_trade_usd"]],
+    [{ allowed_assets: ["BNB"], max_single_trade_usd: 600 }, []],
+  ])("under the limits %j, even in audit mode, it finds %j", async (position, codes) => {
+    const policy = stack.writeJson("p.json", { version: "t", position, enforcement: { mode: "audit" } });
+    const { code, result } = await stack.asClient(`${POST} --amount 600 --broadcast --policy ${policy}`);
+    expect(result.findings.map(({ code }) => code)).toEqual(codes);
+    expect([code, hasSent()]).toEqual(codes.length > 0 ? [1, false] : [0, true]);
+  });
+
   test("refuses a tip that is worth more than the order and over $10", async () => {
     const post = (words) => stack.asClient(`post --token-in USDT --token-out WBNB --tip-token USDT ${words}`);
     expectStopped(await post("--amount 0.5 --tip 10.01 --broadcast"), 2, "check --tip and --amount");

@@ -1,0 +1,65 @@
+// The policy's `position` limits that need no portfolio. They hold also where the position gate is not run.
+import type { Address } from "../base/address.ts";
+import { type Decimal, decimalOf } from "../base/decimal.ts";
+import { printable } from "../base/printable.ts";
+import { pathOf } from "../base/shape/shape.ts";
+import { assetKey, knownToken } from "../base/tokens.ts";
+import type { Policy } from "../policy/policy.ts";
+import { exceeds } from "./arithmetic.ts";
+import { type Finding, findingsOf } from "./finding.ts";
+
+export const TRADE_LIMIT_CODES = {
+  kill_switch: "critical",
+  asset_not_allowed: "critical",
+  max_single_trade_usd: "critical",
+} as const;
+const finding = findingsOf(TRADE_LIMIT_CODES);
+
+type Limits = Policy["position"];
+
+interface PricedSwap {
+  readonly chain_id: number;
+  readonly token_in: Address;
+  readonly token_out: Address;
+  /** Null if nothing prices the input. */
+  readonly order_usd: Decimal | null;
+}
+
+export function killSwitch({ kill_switch }: Limits, field: string): Finding[] {
+  return kill_switch ? [finding("kill_switch", field, "The policy's kill switch is on.", true, false)] : [];
+}
+
+export function allowedAsset({ allowed_assets: allowed }: Limits, field: string, asset: string): Finding[] {
+  if (allowed === null || allowed.some((name) => assetKey(name) === assetKey(asset))) return [];
+  const names = printable(allowed.join(", "), 200) || "none";
+  return [finding("asset_not_allowed", field, "The policy does not allow this asset.", printable(asset), names)];
+}
+
+export function singleTrade({ max_single_trade_usd: most }: Limits, field: string, size: Decimal | null): Finding[] {
+  if (most === null || (size !== null && !exceeds(size, decimalOf(most)))) return [];
+  const message =
+    size === null
+      ? "The trade cannot be priced, so it may be too large."
+      : "The trade, with any leverage, is too large.";
+  return [finding("max_single_trade_usd", field, message, size, most)];
+}
+
+export function limitsEntries(limits: Limits): boolean {
+  return limits.allowed_assets !== null || limits.max_single_trade_usd !== null;
+}
+
+/** All three limits, for the swap at `path`. Only the kill switch stops an exit. */
+export function swapLimits(limits: Limits, path: string, swap: PricedSwap): Finding[] {
+  if (isExit(swap)) return killSwitch(limits, "");
+  return [
+    ...killSwitch(limits, ""),
+    ...allowedAsset(limits, pathOf(path, "token_out"), swap.token_out),
+    ...singleTrade(limits, pathOf(path, "order_usd"), swap.order_usd),
+  ];
+}
+
+/** An exit buys dollars, or gives an unknown token for a well-known one. */
+function isExit({ chain_id, token_in, token_out }: PricedSwap): boolean {
+  const bought = knownToken(chain_id, token_out);
+  return bought !== undefined && (bought.isDollar || knownToken(chain_id, token_in) === undefined);
+}
