@@ -5,7 +5,7 @@ import type { Arguments } from "./arguments.ts";
 import { type Command, EXIT, type Option } from "./command.ts";
 import { readEvidence } from "./input.ts";
 import { ONLINE_OPTIONS, onlineOf } from "./online.ts";
-import { FORMAT_OPTION, INPUT_OPTION, POLICY_OPTION, wantsText } from "./options.ts";
+import { FORMAT_OPTION, fixedTime, INPUT_OPTION, POLICY_OPTION, wantsText } from "./options.ts";
 import { print, printJson } from "./output.ts";
 import { policyOf } from "./policy-file.ts";
 import { RECEIPT_OPTIONS, receiptTargetOf } from "./receipt-files.ts";
@@ -40,10 +40,11 @@ export function commandOf<Result>(operation: Operation<Result>, { attests, notes
 
     async run(args: Arguments, host: Host) {
       const policy = policyOf(args, host);
-      const chosen = readParameters((name) => args.get(dashed(name)), policy, "operator");
+      const now = fixedTime(args);
+      const { enforcement } = readParameters((name) => args.get(dashed(name)), policy, "operator");
       const target = await receiptTargetOf(args, host);
       const operator = { policy, signingKey: target?.key, publicKeys: [], online: await onlineOf(args, host, policy) };
-      const call = { ...chosen, name: args.operands[0], input: readEvidence(host, args.require("input")) };
+      const call = { now, enforcement, name: args.operands[0], input: readEvidence(host, args.require("input")) };
       const { result, isRefusal, receipt } = await withToolProgress(host, async (onProgress) =>
         operation.run({ ...call, onProgress }, operator),
       );

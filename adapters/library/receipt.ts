@@ -12,7 +12,7 @@ import { verifyReceipt } from "../receipt/verify.ts";
 import { instantFor, type Options } from "./options.ts";
 import { GATE_OPTIONS, type GateOptions, settingsFor } from "./settings.ts";
 
-export { generateKeys } from "../receipt/keys.ts";
+export { keygen } from "../receipt/keys.ts";
 export type { Receipt, ReceiptKind, Verification };
 
 export interface SignOptions extends GateOptions {
@@ -43,7 +43,7 @@ let lastKey: { readonly pem: string; readonly key: SigningKey } | undefined;
  * Validates a proposal and signs the result. The two are one step, so that no result can be signed that Panda did not
  * reach. A receipt made with `now` says that the clock was the caller's.
  *
- * @example const { receipt, verdict } = await validateAndSign(proposal, { key: privateKey, policy });
+ * @example const { receipt, verdict } = await validateAndSign(proposal, { key, policy });
  */
 export async function validateAndSign(
   proposal: unknown,

@@ -6,9 +6,9 @@ import { choice, text } from "../../core/base/shape/scalars.ts";
 import { optional, scalar } from "../../core/base/shape/shape.ts";
 import { TOOL_NAMES, TOOLS } from "../../core/research/names.ts";
 import type { ResearchReport } from "../../core/research/report.ts";
-import { REPORT_SCHEMA, requestSchema } from "../../core/research/schema.ts";
 import { signResearch } from "../research/receipt.ts";
 import type { McpTool, Operation } from "./operation.ts";
+import { REPORT_SCHEMA, requestSchema } from "./research-schemas.ts";
 
 // Only types are checked here: research checks the values, for every way in.
 const double = scalar("a number", {}, (value) => (value instanceof JsonNumber ? Number(value.text) : undefined));

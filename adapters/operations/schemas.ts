@@ -6,12 +6,12 @@ import { MODES, SEVERITIES } from "../../core/policy/sections.ts";
 import { CHECK_NAMES } from "../../core/receipt/checks.ts";
 import { envelopeShape } from "../../core/receipt/envelope.ts";
 
-const TEXT = { type: "string" };
+export const TEXT = { type: "string" };
 const TEXT_OR_NULL = { type: ["string", "null"] };
-const TEXTS = { type: "array", items: TEXT };
+export const TEXTS = { type: "array", items: TEXT };
 const SHA256 = { type: "string", pattern: "^[0-9a-f]{64}$" };
 const VERDICT = { type: "string", enum: VERDICTS };
-const NEVER_AUTHORIZED = { execution_authorized: { type: "boolean", const: false } };
+export const NEVER_AUTHORIZED = { execution_authorized: { type: "boolean", const: false } };
 
 export function objectSchema(
   required: Record<string, JsonSchema>,
@@ -20,7 +20,7 @@ export function objectSchema(
   return { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
 }
 
-const RECEIPT_SCHEMA = {
+export const RECEIPT_SCHEMA = {
   description: "A signed DSSE envelope, if the operator has set a key.",
   ...envelopeShape.schema,
 };
@@ -118,7 +118,7 @@ export const KEYS_SCHEMA = objectSchema({
     type: "array",
     items: objectSchema({
       keyid: SHA256,
-      public_key: { description: "SPKI PEM.", ...TEXT },
+      pubkey: { description: "SPKI PEM.", ...TEXT },
       signing: { description: "Whether new receipts are signed with it.", type: "boolean" },
     }),
   },

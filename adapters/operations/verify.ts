@@ -112,7 +112,7 @@ export const keys: Operation = {
     result: {
       keys: publicKeys.map(({ keyid, pem }) => ({
         keyid,
-        public_key: pem,
+        pubkey: pem,
         signing: keyid === signingKey?.publicKey.keyid,
       })),
     },

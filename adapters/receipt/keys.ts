@@ -21,16 +21,15 @@ export interface SigningKey {
 }
 
 /**
- * A new Ed25519 key pair: the private key as PKCS#8 PEM, and the public key as SPKI PEM.
+ * A new Ed25519 key pair: `key` as PKCS#8 PEM, `pubkey` as SPKI PEM, and the `keyid` by which receipts name it.
  *
- * @example const { privateKey, publicKey } = await generateKeys();
+ * @example const { key, pubkey } = await keygen();
  */
-export async function generateKeys(): Promise<{ privateKey: string; publicKey: string }> {
+export async function keygen(): Promise<{ key: string; pubkey: string; keyid: string }> {
   const pair = (await crypto.subtle.generateKey(ED25519, true, ["sign", "verify"])) as CryptoKeyPair;
-  return {
-    privateKey: toPem("PRIVATE KEY", new Uint8Array(await crypto.subtle.exportKey("pkcs8", pair.privateKey))),
-    publicKey: (await publicKeyOf(pair.publicKey)).pem,
-  };
+  const { pem: pubkey, keyid } = await publicKeyOf(pair.publicKey);
+  const key = toPem("PRIVATE KEY", new Uint8Array(await crypto.subtle.exportKey("pkcs8", pair.privateKey)));
+  return { key, pubkey, keyid };
 }
 
 /** Throws a ConfigError that names the cause, and never quotes the key. */

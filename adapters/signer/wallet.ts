@@ -1,12 +1,12 @@
 import { parseGwei } from "viem";
 import { BSC_DEFAULT_RPC } from "../../core/base/bsc.ts";
-import { ConfigError, UnfinishedError } from "../../core/base/errors.ts";
+import { ConfigError } from "../../core/base/errors.ts";
 import { quoted } from "../../core/base/printable.ts";
 import type { Arguments } from "../cli/arguments.ts";
-import type { Command, Option } from "../cli/command.ts";
+import type { Option } from "../cli/command.ts";
 import type { Host } from "../host/host.ts";
 import { loadAccount, refusePublicAccount } from "./chain/account.ts";
-import { type ChainNode, connectNode, failureOf } from "./chain/node.ts";
+import { type ChainNode, connectNode } from "./chain/node.ts";
 import { Sender } from "./chain/sender.ts";
 
 /** A key on a checked node. */
@@ -32,9 +32,6 @@ export const WALLET_OPTIONS = {
   },
 } as const satisfies Record<string, Option>;
 
-export const KEY_NOTE =
-  "The key comes from the variable PANDA_PRIVATE_KEY, or from --keystore with its password in PANDA_KEYSTORE_PASSWORD.";
-
 /** Reads WALLET_OPTIONS. The node must be on `chainId`, which is BNB Smart Chain's unless given. */
 export async function openWallet(args: Arguments, host: Host, chainId?: number): Promise<Wallet> {
   const settings = {
@@ -46,20 +43,6 @@ export async function openWallet(args: Arguments, host: Host, chainId?: number):
   const node = await connectNode(args.get("rpc") ?? BSC_DEFAULT_RPC, chainId);
   refusePublicAccount(account, node);
   return { node, sender: new Sender(node, account, settings), broadcast: args.has("broadcast") };
-}
-
-/** Wraps a command so that no error of the node's can print the node's URL. */
-export function chainCommand(command: Command): Command {
-  return {
-    ...command,
-    async run(args, host) {
-      try {
-        return await command.run(args, host);
-      } catch (cause) {
-        throw cause instanceof ConfigError ? cause : new UnfinishedError(failureOf(cause), { cause });
-      }
-    },
-  };
 }
 
 function readGasPrice(text: string): bigint {

@@ -7,8 +7,10 @@ import type { DecimalMark } from "./csv/numbers.ts";
 import type { Performance } from "./ledger.ts";
 import type { ReasonWorth } from "./reasons.ts";
 
+type WarningCode = "synthetic_data" | "few_trades" | "cash_short" | "unreadable_values";
+
 export interface Warning {
-  readonly code: "synthetic_data" | "few_trades" | "cash_short" | "unreadable_values";
+  readonly code: WarningCode;
   readonly message: string;
 }
 
@@ -66,7 +68,7 @@ export function warningsOf(
   unreadableValues: number,
 ): Warning[] {
   const warnings: Warning[] = [];
-  const warn = (code: Warning["code"], message: string) => warnings.push({ code, message });
+  const warn = (code: WarningCode, message: string) => warnings.push({ code, message });
   if (syntheticRows > 0) {
     warn(
       "synthetic_data",

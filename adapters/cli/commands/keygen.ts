@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { createFile } from "../../host/files.ts";
-import { generateKeys, readSigningKey } from "../../receipt/keys.ts";
+import { keygen } from "../../receipt/keys.ts";
 import { type Command, EXIT } from "../command.ts";
 import { printJson } from "../output.ts";
 
@@ -16,15 +16,15 @@ export const command: Command = {
   async run(args, host) {
     const path = args.require("out");
     const publicPath = `${path}.pub`;
-    const { privateKey, publicKey } = await generateKeys();
-    createFile(path, privateKey, 0o600);
+    const { key, pubkey, keyid } = await keygen();
+    createFile(path, key, 0o600);
     try {
-      createFile(publicPath, publicKey);
+      createFile(publicPath, pubkey);
     } catch (error) {
       rmSync(path);
       throw error;
     }
-    printJson(host, { key: path, pubkey: publicPath, keyid: (await readSigningKey(privateKey)).publicKey.keyid });
+    printJson(host, { key: path, pubkey: publicPath, keyid });
     return EXIT.ok;
   },
 };

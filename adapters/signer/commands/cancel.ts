@@ -1,18 +1,17 @@
 import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
+import { chainCommand } from "../command.ts";
 import { formatTime, report } from "../report.ts";
 import { cancelCall, closeCall } from "../settlement/client-calls.ts";
 import { DESK_OPTIONS } from "../settlement/desk.ts";
 import { openNamedJob } from "../settlement/named-job.ts";
 import { Steps } from "../steps.ts";
-import { chainCommand, KEY_NOTE, WALLET_OPTIONS } from "../wallet.ts";
 
 export const command = chainCommand({
   operands: ["JOB"],
-  options: { ...DESK_OPTIONS, ...WALLET_OPTIONS, format: FORMAT_OPTION },
-  notes: ["Only the job's client can cancel it. Exits 1 if the job has already ended.", KEY_NOTE],
+  options: DESK_OPTIONS,
+  notes: ["Only the job's client can cancel it. Exits 1 if the job has already ended."],
   async run(args, host) {
     const { wallet, desk, head, job, intent } = await openNamedJob(args, host);
     if (job.client !== wallet.sender.address) {

@@ -4,14 +4,14 @@ import { PANCAKESWAP } from "../../../core/base/bsc.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { abi, bytecode } from "../../contracts/RewardToken.gen.ts";
 import type { Host } from "../../host/host.ts";
+import { chainCommand } from "../command.ts";
 import { report } from "../report.ts";
 import { CREATE2_FACTORY, deskDeployment, KERNEL_OPTION, openKernel } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";
-import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS, type Wallet } from "../wallet.ts";
+import { openWallet, type Wallet } from "../wallet.ts";
 
 const DEFAULT_NAME = "Panda Reward";
 const DEFAULT_SYMBOL = "PANDA";
@@ -22,12 +22,9 @@ export const command = chainCommand({
     name: { value: "TEXT", help: `the reward token's name (default ${DEFAULT_NAME})` },
     symbol: { value: "TEXT", help: `the reward token's symbol (default ${DEFAULT_SYMBOL})` },
     ...KERNEL_OPTION,
-    ...WALLET_OPTIONS,
-    format: FORMAT_OPTION,
   },
   notes: [
     "The Desk has no owner, and one address for each kernel whoever deploys it. If it is already there, nothing is sent.",
-    KEY_NOTE,
   ],
   async run(args, host) {
     const isToken = args.has("reward-token");

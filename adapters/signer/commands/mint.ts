@@ -7,37 +7,39 @@ import { Refusal } from "../../../core/hive/refusal.ts";
 import type { Arguments } from "../../cli/arguments.ts";
 import { type Command, EXIT, type ExitCode } from "../../cli/command.ts";
 import { LEDGER_OPTIONS, readLedgerSettings } from "../../cli/ledger-options.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { openStore } from "../../hive/store/store.ts";
 import type { Host } from "../../host/host.ts";
 import { lockDatabase } from "../../storage/lock.ts";
+import { chainCommand } from "../command.ts";
 import { openJournal } from "../mint/journal.ts";
 import { Minter, type MinterSetup, type Payout } from "../mint/minter.ts";
 import { checkToken } from "../mint/token.ts";
 import { addressOption } from "../options.ts";
 import { printResult } from "../report.ts";
-import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+import { openWallet } from "../wallet.ts";
 
 const now = () => Math.floor(Date.now() / 1000);
 
 export const command: Command = chainCommand({
   options: {
-    token: { value: "ADDRESS", env: "REWARD_TOKEN", required: true, help: "a token with mint(address,uint256)" },
+    "reward-token": {
+      value: "ADDRESS",
+      env: "REWARD_TOKEN",
+      required: true,
+      help: "a token with mint(address,uint256)",
+    },
     "chain-id": { value: "N", help: `the token's chain (default ${BSC_CHAIN_ID})` },
     ...LEDGER_OPTIONS,
     journal: { value: "FILE", help: "the minter's own record (default: the database's name and .mints)" },
     retry: { value: "REWARD", repeatable: true, help: "mint again a reward in doubt, which you have found unpaid" },
-    ...WALLET_OPTIONS,
-    format: FORMAT_OPTION,
   },
   notes: [
-    KEY_NOTE,
     "Exits 0 when all is paid but what a cap or a quarantine holds, 1 under the kill switch, and 3 when a mint failed, is pending or is in doubt. It is safe to run again at any time.",
   ],
   async run(args, host) {
     const settings = readLedgerSettings(args);
-    const token = addressOption(args, "token") as Address;
+    const token = addressOption(args, "reward-token") as Address;
     if (!existsSync(settings.db))
       throw new ConfigError(`there is no hive database at ${settings.db}; name it with --db`);
     const wallet = await openWallet(args, host, args.integer("chain-id", 1, Number.MAX_SAFE_INTEGER));
@@ -77,7 +79,7 @@ async function payAll(setup: MinterSetup, args: Arguments, host: Host): Promise<
     say(host, `Nothing more is minted: ${error.message}.`);
     return EXIT.refused;
   } finally {
-    printResult(args, host, { broadcast, token: setup.token, rewards });
+    printResult(args, host, { broadcast, reward_token: setup.token, rewards });
   }
   const has = (...statuses: Payout["status"][]) => rewards.some(({ status }) => statuses.includes(status));
   if (rewards.length === 0) say(host, "Nothing is owed.");

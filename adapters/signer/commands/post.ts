@@ -1,7 +1,8 @@
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
+import { POLICY_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { readHead } from "../chain/read.ts";
+import { chainCommand } from "../command.ts";
 import { policyFor } from "../policy.ts";
 import { escrow } from "../posting/escrow.ts";
 import { describeAmount, readRequest, toOrder } from "../posting/order.ts";
@@ -9,7 +10,7 @@ import { preflight } from "../posting/preflight.ts";
 import { formatTime, report } from "../report.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";
-import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+import { openWallet } from "../wallet.ts";
 
 // The kernel wants over five minutes and at most 365 days, counted from the block that creates the job.
 const LIFETIME = { least: 360, usual: 1800, most: 365 * 86_400 };
@@ -27,12 +28,9 @@ export const command = chainCommand({
     "expires-in": { value: "SECONDS", help: `how long the job stays open (default ${LIFETIME.usual})` },
     policy: POLICY_OPTION,
     ...DESK_OPTIONS,
-    ...WALLET_OPTIONS,
-    format: FORMAT_OPTION,
   },
   notes: [
     "A TOKEN is an address, or one of WBNB, USDT, USDC, USD1, U, CAKE, BTCB and ETH. An AMOUNT is in whole tokens, such as 1250.5. Exits 1, having signed nothing, if the units or slippage gate blocks, or the policy's kill_switch, allowed_assets or max_single_trade_usd.",
-    KEY_NOTE,
     "Example:\n  panda-signer post --token-in USDT --token-out WBNB --amount 600 --tip 0.5 --broadcast",
   ],
   async run(args, host) {

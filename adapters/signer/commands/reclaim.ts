@@ -1,19 +1,17 @@
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
+import { chainCommand } from "../command.ts";
 import { formatTime, report } from "../report.ts";
 import { reclaimInputCall, reclaimTipCall } from "../settlement/client-calls.ts";
 import { DESK_OPTIONS } from "../settlement/desk.ts";
 import { openNamedJob } from "../settlement/named-job.ts";
 import { Steps, UnresolvedError } from "../steps.ts";
-import { chainCommand, KEY_NOTE, WALLET_OPTIONS } from "../wallet.ts";
 
 export const command = chainCommand({
   operands: ["JOB"],
-  options: { ...DESK_OPTIONS, ...WALLET_OPTIONS, format: FORMAT_OPTION },
+  options: DESK_OPTIONS,
   notes: [
     "Any key can pay the gas: the input and the tip go to the job's client. It works while the kernel is paused. Exits 1 if the job has not expired, or nothing is left to return.",
-    KEY_NOTE,
   ],
   async run(args, host) {
     const { wallet, desk, head, job, intent } = await openNamedJob(args, host);

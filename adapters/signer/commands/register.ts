@@ -5,14 +5,14 @@ import { canonicalJson } from "../../../core/base/canonical.ts";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { read, tryRead, view } from "../chain/read.ts";
+import { chainCommand } from "../command.ts";
 import { addressOption } from "../options.ts";
 import { report } from "../report.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
 import { Steps } from "../steps.ts";
-import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+import { openWallet } from "../wallet.ts";
 
 const BSC_REGISTRY: Address = "0x8004a169fb4a3325136eb29fa0ceb6d2e539a432";
 const REGISTRATION_TYPE = "https://eips.ethereum.org/EIPS/eip-8004#registration-v1";
@@ -33,17 +33,15 @@ export const command = chainCommand({
     name: { value: "TEXT", required: true, help: "the agent's name" },
     description: { value: "TEXT", help: "what the agent does" },
     service: { value: "NAME=URL", repeatable: true, help: "an endpoint to list beside the Desk; may be repeated" },
-    registry: { value: "ADDRESS", help: `the ERC-8004 identity registry (default ${BSC_REGISTRY})` },
+    "identity-registry": { value: "ADDRESS", help: `the ERC-8004 identity registry (default ${BSC_REGISTRY})` },
     ...DESK_OPTIONS,
-    ...WALLET_OPTIONS,
-    format: FORMAT_OPTION,
   },
-  notes: ["The registration is stored on chain, in public, as a data: URI. Each run makes a new identity.", KEY_NOTE],
+  notes: ["The registration is stored on chain, in public, as a data: URI. Each run makes a new identity."],
   async run(args, host) {
     const name = args.require("name").trim();
     if (name === "") throw new ConfigError("--name must not be blank");
     const services = args.all("service").map(readService);
-    const registry = addressOption(args, "registry") ?? BSC_REGISTRY;
+    const registry = addressOption(args, "identity-registry") ?? BSC_REGISTRY;
     const wallet = await openWallet(args, host);
     const { node, sender } = wallet;
     const desk = await openProvenDesk(args, node);
@@ -70,7 +68,12 @@ export const command = chainCommand({
       abi: REGISTRY_ABI,
       logs: logs.filter((log) => sameAddress(log.address, registry)),
     });
-    report(args, host, { agent_id: event?.args.agentId.toString() ?? null, registry, registration, ...steps.summary });
+    report(args, host, {
+      agent_id: event?.args.agentId.toString() ?? null,
+      identity_registry: registry,
+      registration,
+      ...steps.summary,
+    });
     return EXIT.ok;
   },
 });

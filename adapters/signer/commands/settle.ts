@@ -3,7 +3,7 @@ import process from "node:process";
 import { ConfigError } from "../../../core/base/errors.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import { EXIT } from "../../cli/command.ts";
-import { FORMAT_OPTION, POLICY_OPTION } from "../../cli/options.ts";
+import { POLICY_OPTION } from "../../cli/options.ts";
 import { say } from "../../cli/output.ts";
 import { signingKeyOf } from "../../cli/receipt-files.ts";
 import { lockDatabase } from "../../storage/lock.ts";
@@ -12,9 +12,10 @@ import { Events } from "../agent/events.ts";
 import { Gatekeeper } from "../agent/gatekeeper.ts";
 import { Journal } from "../agent/journal.ts";
 import { PANCAKESWAP_LIST, Safelist } from "../agent/safelist.ts";
+import { chainCommand } from "../command.ts";
 import { policyFor } from "../policy.ts";
 import { DESK_OPTIONS, openProvenDesk } from "../settlement/desk.ts";
-import { chainCommand, KEY_NOTE, openWallet, WALLET_OPTIONS } from "../wallet.ts";
+import { openWallet } from "../wallet.ts";
 
 const DEFAULT_JOURNAL = "panda-journal.db";
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
@@ -33,12 +34,9 @@ export const command = chainCommand({
     interval: { value: "SECONDS", help: "how often to look for jobs (default 1)" },
     once: { help: "look at each Funded job once, and stop" },
     ...DESK_OPTIONS,
-    ...WALLET_OPTIONS,
-    format: FORMAT_OPTION,
   },
   notes: [
     "It prints one line an event, and runs until it is interrupted. It is safe to kill at any moment: start it again with the same journal.",
-    KEY_NOTE,
   ],
   async run(args, host) {
     const intervalMs = readInterval(args.get("interval") ?? "1");

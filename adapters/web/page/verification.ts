@@ -79,9 +79,9 @@ function keysIn(pem: Contents): Promise<PublicKey[]> {
 
 async function keysOfService(): Promise<PublicKey[]> {
   if (serviceKeys === undefined) {
-    const { keys } = await ask<{ keys: { public_key: string }[] }>("/v1/keys");
+    const { keys } = await ask<{ keys: { pubkey: string }[] }>("/v1/keys");
     if (keys.length === 0) throw new Error("this service has no keys, so give the signer's public key");
-    serviceKeys = await readPublicKeys(keys.map((key) => key.public_key).join("\n"));
+    serviceKeys = await readPublicKeys(keys.map((key) => key.pubkey).join("\n"));
   }
   return serviceKeys;
 }

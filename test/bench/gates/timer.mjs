@@ -1,7 +1,7 @@
 // Times the built library, call by call, on proposals of which one in four is blocked.
 import { readFileSync } from "node:fs";
 import { validate } from "../../../dist/lib/gates.js";
-import { generateKeys, validateAndSign, verify } from "../../../dist/lib/receipt.js";
+import { keygen, validateAndSign, verify } from "../../../dist/lib/receipt.js";
 
 const example = readFileSync(new URL("../../../fixtures/examples/proposal.json", import.meta.url), "utf8");
 const objects = Array.from({ length: 400 }, (_, index) => {
@@ -14,7 +14,7 @@ const objects = Array.from({ length: 400 }, (_, index) => {
 });
 const texts = objects.map((proposal) => JSON.stringify(proposal));
 const now = "2026-10-16T17:00:00Z";
-const { privateKey: key, publicKey: pubkey } = await generateKeys();
+const { key, pubkey } = await keygen();
 const { receipt } = await validateAndSign(texts[1], { key, now });
 if (texts.filter((text) => validate(text, { now }).verdict === "PASS").length !== 300)
   throw new Error("three in four must pass");

@@ -192,15 +192,15 @@ test("the kill switch and a quarantine stop a mint up to the moment that it is s
 test("a contract that takes the call and pays nothing is not booked, and ends the run", async () => {
   const { mint, booked } = await start(2);
   const { address } = await evm.deploy(compile("test/support/hive/Fixtures.sol").TakesAnyCall);
-  expect(await mint("--token", address)).toMatchObject({ code: 3, statuses: ["in_doubt"] });
+  expect(await mint("--reward-token", address)).toMatchObject({ code: 3, statuses: ["in_doubt"] });
   expect(await booked()).toEqual([null, null]);
 });
 
 test("a wrong token, unit, chain or database, and a second minter, are refused before anything is signed", async () => {
   const { hive, mint } = await start();
   const refused = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
-  expect(await mint("--token", randomHex(20))).toMatchObject(refused("no contract"));
-  expect(await mint("--token", "0x55d398326f99059fF775485246999027B3197956")).toMatchObject(refused("checksum"));
+  expect(await mint("--reward-token", randomHex(20))).toMatchObject(refused("no contract"));
+  expect(await mint("--reward-token", "0x55d398326f99059fF775485246999027B3197956")).toMatchObject(refused("checksum"));
   expect(await mint("--retry", "reward_1")).toMatchObject(refused('there is no "reward_1"'));
   expect(await mint("--reward-decimals", "6")).toMatchObject(refused("has 18 decimals"));
   expect(await mint("--chain-id", "369")).toMatchObject(refused("not on chain 369"));

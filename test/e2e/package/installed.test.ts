@@ -161,14 +161,14 @@ test("the tarball has notices and no binary, and each entry imports with its typ
   const program = `
     import { check, type CheckResult, type PolicyFile } from "panda-agent";
     import { validate } from "panda-agent/gates";
-    import { generateKeys, validateAndSign, verify } from "panda-agent/receipt";
+    import { keygen, validateAndSign, verify } from "panda-agent/receipt";
     import { research, Sources } from "panda-agent/research";
     import { createHandler } from "panda-agent/server";
     const policy: PolicyFile = { version: "mine", evidence: { max_order_usd: 5 } };
     const result: CheckResult = check("{}", { policy });
     // @ts-expect-error
     const wrong: "PASS" = result.decision;
-    const { privateKey: key, publicKey: pubkey } = await generateKeys();
+    const { key, pubkey } = await keygen();
     const { receipt } = await validateAndSign({}, { key });
     const health = await (await createHandler())(new Request("http://127.0.0.1/healthz"));
     console.log(wrong, validate({}).verdict, (await verify(receipt, { pubkey, audit: true })).valid, health.status, typeof research, typeof Sources);`;

@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { toJSONSchema } from "zod";
 import { program as panda } from "../../../adapters/cli/program.ts";
 import { TOOLS as HIVE_TOOLS } from "../../../adapters/hive/tools.ts";
 import { OPERATIONS } from "../../../adapters/operations/table.ts";
 import { VARIABLES } from "../../../adapters/research/settings.ts";
 import { program as signer } from "../../../adapters/signer/program.ts";
+import { COLUMNS } from "../../../core/backtest/columns.ts";
 import { RULES } from "../../../core/check/rules.ts";
 import { GATES } from "../../../core/gates/table.ts";
 import { VALIDATE_CODES } from "../../../core/gates/validate.ts";
@@ -13,6 +15,13 @@ import { fromRoot } from "../../support/paths.ts";
 const SNAPSHOT = fromRoot("fixtures/surface.txt");
 const read = (...path) => readFileSync(fromRoot(...path), "utf8");
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match.slice(1).join(" "));
+
+/** The members of an interface, or the strings of a union, each after `label`. */
+function namesOfType(label, file, type) {
+  const [, members, union] = read(file).match(`(?:interface ${type}\\b.*\\n([^]+?)\\n\\}|type ${type} =([^;]+);)`);
+  const names = union ? matches(union, /"(\w+)"/g) : matches(members, /^ {2}(?:readonly )?(\w+)\??:/gm);
+  return names.map((name) => label + name);
+}
 
 /** Every key that a schema names, as a dotted path. */
 function keysOf(schema, prefix) {
@@ -61,9 +70,9 @@ function serviceNames() {
     ...["", ...parameters.map((parameter) => `?${parameter}`)].map(
       (query) => `route ${input ? "POST" : "GET"} ${path}${query}`,
     ),
-    ...(name === "batch" || name === "gate"
-      ? []
-      : [...keysOf(input, `input ${name} `), ...keysOf(output, `output ${name} `)]),
+    // A batch holds what check does, and a gate takes a section of a proposal.
+    ...(name === "batch" || name === "gate" ? [] : keysOf(input, `input ${name} `)),
+    ...(name === "batch" ? [] : keysOf(output, `output ${name} `)),
     ...tools.flatMap((tool) => [
       `tool ${tool.name}`,
       ...Object.keys(tool.input.properties).map((key) => `tool ${tool.name} ${key}`),
@@ -84,8 +93,19 @@ function namesInSource() {
       .filter((route) => !route.includes("page."))
       .map((route) => `route ${route}`),
     ...matches(read("adapters/runtime/worker.ts"), /\("(PANDA_\w+)"\)/g).map((name) => `variable ${name}`),
+    ...matches(read("adapters/signer/chain/account.ts"), /= "(PANDA_\w+)"/g).map((name) => `variable ${name}`),
+    ...matches(read("adapters/hive/start.ts"), /env\("(\w+)"\)/g).map((name) => `variable ${name}`),
     ...matches(read("core/hive/refusal.ts"), /^ +\| "(\w+)"/gm).map((code) => `hive error ${code}`),
     ...matches(read("core/backtest/faults.ts"), /^ +\| "(\w+)"/gm).map((code) => `backtest error ${code}`),
+    ...namesOfType("export . Options.", "adapters/library/options.ts", "Options"),
+    ...namesOfType("export ./gates GateOptions.", "adapters/library/settings.ts", "GateOptions"),
+    ...namesOfType("export ./research SourceSettings.", "adapters/research/sources.ts", "SourceSettings"),
+    ...namesOfType("output backtest ", "core/backtest/result.ts", "BacktestResult"),
+    ...namesOfType("output backtest strategy.", "core/backtest/ledger.ts", "Performance"),
+    ...namesOfType("output backtest reasons.", "core/backtest/reasons.ts", "ReasonWorth"),
+    ...namesOfType("backtest warning ", "core/backtest/result.ts", "WarningCode"),
+    ...namesOfType("settle event ", "adapters/signer/agent/events.ts", "EventName"),
+    ...namesOfType("settle alert ", "adapters/signer/agent/events.ts", "AlertCode"),
   ];
 }
 
@@ -102,7 +122,11 @@ test("no public name is gone, and each new one is recorded (vitest -u adds it)",
     ...codes.flatMap(([gate, { codes }]) =>
       Object.entries(codes).map(([code, severity]) => `finding ${gate} ${code} ${severity}`),
     ),
-    ...HIVE_TOOLS.map(({ name }) => `hive tool ${name}`),
+    ...HIVE_TOOLS.flatMap(({ name, input }) => [
+      `hive tool ${name}`,
+      ...keysOf(toJSONSchema(input, { io: "input" }), `hive tool ${name} `),
+    ]),
+    ...COLUMNS.map((name) => `input backtest ${name}`),
   ]);
   const promised = readFileSync(SNAPSHOT, "utf8").match(/.+/g) ?? [];
   // This comes first, so that updating the snapshot can never drop a name.

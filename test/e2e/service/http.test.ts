@@ -96,7 +96,7 @@ describe.concurrent.each(SERVERS)("on %s", (runtime) => {
       (await request("/v1/verify", { body: JSON.stringify({ receipt, input, action: input.action }) })).json.valid,
     ).toBe(true);
     expect((await request("/v1/keys")).json.keys).toEqual([
-      { keyid: receipt.signatures[0].keyid, public_key: KEYS.pubkey, signing: true },
+      { keyid: receipt.signatures[0].keyid, pubkey: KEYS.pubkey, signing: true },
     ]);
   });
 });

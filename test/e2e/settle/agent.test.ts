@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decodeFunctionData, erc20Abi, parseEther, parseTransaction, toFunctionSelector, toHex } from "viem";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { generateKeys } from "../../../adapters/receipt/keys.ts";
+import { keygen } from "../../../adapters/receipt/keys.ts";
 import { openSqlite } from "../../../adapters/storage/sqlite.ts";
 import { BSC_TOKENS, PANCAKESWAP } from "../../../core/base/bsc.ts";
 import { runInProcess } from "../../support/in-process.ts";
@@ -325,7 +325,7 @@ test("a job is found under hundreds of finished ones, and a new job is served fi
 });
 
 test("before a transaction is sent, the journal has it, and a signed PASS of the public gate on its very calldata", async () => {
-  const { privateKey, publicKey } = await generateKeys();
+  const { key, pubkey } = await keygen();
   const save = (name, text) => {
     writeFileSync(join(stack.folder, name), text);
     return join(stack.folder, name);
@@ -335,12 +335,12 @@ test("before a transaction is sent, the journal has it, and a signed PASS of the
   justBefore("eth_sendRawTransaction", () => {
     stored = openSqlite(stack.journal).get("SELECT * FROM attempts JOIN transactions ON attempt_id = attempts.id");
   });
-  await stack.settleOnce(["--key", save("receipt.key", privateKey)]);
+  await stack.settleOnce(["--key", save("receipt.key", key)]);
   expect([stored.outcome, [stored.raw]]).toEqual(["pending", sent()]);
   expect(JSON.parse(stored.gate_input).intent.settlement.calldata).toBe(parseTransaction(stored.raw).data);
   expect(JSON.parse(stored.gate_result)).toMatchObject({ verdict: "PASS", mode: "block", gates: { intent: "PASS" } });
 
-  const files = [save("receipt.json", stored.receipt), "--pubkey", save("receipt.key.pub", publicKey)];
+  const files = [save("receipt.json", stored.receipt), "--pubkey", save("receipt.key.pub", pubkey)];
   const verify = (input) => runInProcess(["verify", ...files, "--input", save("input.json", input), "--audit"]);
   expect((await verify(stored.gate_input)).code).toBe(0);
   expect((await verify(stored.gate_input.replace(/"calldata":"0x./, '"calldata":"0x0'))).code).toBe(1);

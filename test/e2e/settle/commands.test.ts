@@ -326,7 +326,7 @@ test("deploy --reward-token makes a token that the key owns", async () => {
 test("register stores a registration that BNB Chain's SDK reads", async () => {
   const words = ["register", "--name", "熊猫 settler", "--service", "web=https://example.com/?a=b"];
   expect([(await stack.run(words)).result.agent_id, hasSent()]).toEqual([null, false]);
-  expectStopped(await stack.run([...words, "--registry", WBNB]), 2, "there is no ERC-8004 registry");
+  expectStopped(await stack.run([...words, "--identity-registry", WBNB]), 2, "there is no ERC-8004 registry");
   const { result } = await stack.run([...words, "--broadcast"]);
   const registry = { address: REGISTRY, abi: standIns().IdentityRegistry.abi };
   expect(await chain.read(registry, "ownerOf", [result.agent_id])).toBe(AGENT.account.address);

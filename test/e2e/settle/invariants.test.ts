@@ -18,8 +18,8 @@ import {
 
 const { USDT, U } = BSC_TOKENS;
 const CLIENTS = [CLIENT.address, RIVAL.address];
-const SEED = Number(process.env.SEED ?? 8183);
-const SEQUENCES = Number(process.env.SEQUENCES ?? 5);
+const SEED = Number(process.env.PANDA_SEED ?? 8183);
+const SEQUENCES = Number(process.env.PANDA_RUNS ?? 5);
 const STEPS = 45;
 const DEEP = parseEther("10000000");
 
@@ -245,7 +245,7 @@ test(`the Desk holds exactly the open inputs, and each ends with its client (see
     }
   }
   // The usual seed must meet every case. Another may miss one by chance, which is no fault of the contracts.
-  if (process.env.SEED !== undefined) return;
+  if (process.env.PANDA_SEED !== undefined) return;
   const outcomes = ["post", "settle", "cancel", "reclaim"].flatMap((name) => [name, `${name} refused`]);
   const quirks = ["Fee", "ReturnsNothing", "CallsBack"].map((quirk) => `settle with ${quirk}`);
   expect([...seen.keys()], JSON.stringify([...seen])).toEqual(

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { generateKeys } from "../../../adapters/receipt/keys.ts";
+import { keygen } from "../../../adapters/receipt/keys.ts";
 import { CHROMIUM, launchBrowser } from "../../support/browser.ts";
 import { fromRoot } from "../../support/paths.ts";
 import { startWorld } from "../../support/research/world.ts";
@@ -15,9 +15,9 @@ const PACKET = example("packet");
 describe.skipIf(!CHROMIUM)("the page", () => {
   let browser, world, keys, server, guarded;
   beforeAll(async () => {
-    [browser, world, keys] = await Promise.all([launchBrowser(), startWorld(), generateKeys()]);
+    [browser, world, keys] = await Promise.all([launchBrowser(), startWorld(), keygen()]);
     [server, guarded] = await Promise.all([
-      startServer("node", { key: keys.privateKey, online: world.standIns.env }),
+      startServer("node", { key: keys.key, online: world.standIns.env }),
       startServer("node", { token: TOKEN, policy: { version: "strict-1", evidence: { max_order_usd: 25 } } }),
     ]);
   });
@@ -184,11 +184,11 @@ describe.skipIf(!CHROMIUM)("the page", () => {
       const { box, shows, textOf } = await visit(browser, guarded, { view: "receipt" });
       await box("Receipt").fill((await signed()).receipt);
       await textOf("main .notice").toContain("enter the bearer token");
-      await box("Public key").fill(keys.publicKey);
+      await box("Public key").fill(keys.pubkey);
       await shows("VALID");
-      await box("Public key").fill((await generateKeys()).publicKey);
+      await box("Public key").fill((await keygen()).pubkey);
       await shows("NOT VALID");
-      await box("Public key").fill(keys.privateKey);
+      await box("Public key").fill(keys.key);
       await textOf("main .notice").toContain("it holds a private key");
     });
 
@@ -202,7 +202,7 @@ describe.skipIf(!CHROMIUM)("the page", () => {
       await textOf(".verdict").toMatch(/^VALID.*Checked by the service/);
       await box("Receipt").fill(tampered);
       await shows("NOT VALID");
-      await box("Public key").fill(keys.publicKey);
+      await box("Public key").fill(keys.pubkey);
       await textOf("main .notice").toContain("needs HTTPS or localhost");
     });
   });

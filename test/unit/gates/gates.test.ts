@@ -42,6 +42,13 @@ test("a result names what was seen and what would pass, under a certificate of t
   });
 });
 
+test("blockSeverityAtOrAbove stands in for the policy's threshold", () => {
+  const rounded = { ui_amount: "1", raw_amount: "1001", decimals: 3 };
+  expect(gate("units", rounded).verdict).toBe("FLAG");
+  expect(gate("units", rounded, { blockSeverityAtOrAbove: "medium" }).verdict).toBe("BLOCK");
+  expect(() => gate("units", rounded, { blockSeverityAtOrAbove: "severe" })).toThrow("must be one of low, medium");
+});
+
 test("an object's subject is its RFC 8785 form", () => {
   expect(gate("units", { ui_amount: "1", raw_amount: "1", decimals: 0 }).subject_sha256).toBe(
     sha256('{"decimals":0,"raw_amount":"1","ui_amount":"1"}'),
