@@ -2,7 +2,7 @@ import { printable } from "../../core/base/printable.ts";
 import type { Host } from "../host/host.ts";
 import { writeStderr } from "./output.ts";
 
-export interface ProgressLine {
+interface ProgressLine {
   /** Replaces the line. `describe` is called only when the line is drawn, at most ten times a second. */
   update(describe: () => string): void;
   clear(): void;

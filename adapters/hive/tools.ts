@@ -14,7 +14,7 @@ export interface Caller {
   write<Result>(work: () => Result): Promise<Result>;
 }
 
-export interface HiveTool {
+interface HiveTool {
   readonly name: string;
   readonly description: string;
   readonly input: z.ZodType;

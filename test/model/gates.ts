@@ -10,7 +10,7 @@ function exact(value) {
 
 const codesOf = (rules) => Object.keys(rules).filter((code) => rules[code]);
 
-export const MEDIUM = [
+const MEDIUM = [
   "decimal_rounding",
   "lp_not_locked",
   "lp_lock_unknown",

@@ -12,7 +12,7 @@ export interface Order {
   readonly maxLegs: number;
 }
 
-export interface Leg {
+interface Leg {
   readonly path: Path;
   readonly amountIn: bigint;
   readonly amountOut: bigint;

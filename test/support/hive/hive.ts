@@ -33,7 +33,7 @@ export function queryFile(path, sql) {
 }
 
 /** The coordinator's side of the hive at `url`. `admin` gives the JSON, with `status` added when it is not 200. */
-export function coordinatorOf(url) {
+function coordinatorOf(url) {
   const admin = async (path, input = undefined) => {
     const { status, body } = await request(`${url}/admin/api/${path}`, input, { "x-admin-key": ADMIN_KEY });
     return status === 200 ? body : { ...body, status };

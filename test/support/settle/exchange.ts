@@ -21,7 +21,7 @@ const { WBNB, USDT, U } = BSC_TOKENS;
 export type OddToken = Awaited<ReturnType<Exchange["deployOddToken"]>>;
 
 export const standIns = () => compile("test/support/settle/Kernel.sol");
-export const oddTokens = () => compile("test/support/settle/OddToken.sol");
+const oddTokens = () => compile("test/support/settle/OddToken.sol");
 
 /** Tips are paid in U, as on BNB Chain. Besides WBNB/USDT on V2, there is a U/USDT pool that prices them. */
 export async function startExchange({
