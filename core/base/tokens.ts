@@ -6,6 +6,8 @@ interface KnownToken {
   readonly decimals: number;
   /** Whether it is meant to be worth one US dollar. */
   readonly isDollar: boolean;
+  /** Whether it wraps the coin that pays for its chain's gas. */
+  readonly isNative: boolean;
 }
 
 const DOLLARS = ["USDT", "USDC", "USD1", "DAI", "BUSD"];
@@ -26,7 +28,7 @@ const TABLE: readonly (readonly [chainId: number, symbol: string, decimals: numb
 const TOKENS = new Map(
   TABLE.map(([chainId, symbol, decimals, address]) => [
     `${chainId}:${address}`,
-    { symbol, decimals, isDollar: DOLLARS.includes(symbol) },
+    { symbol, decimals, isDollar: DOLLARS.includes(symbol), isNative: symbol === "WBNB" || symbol === "WETH" },
   ]),
 );
 

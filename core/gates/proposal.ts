@@ -40,7 +40,8 @@ const action: Shape<Action> = {
   read(json, field, faults) {
     const swap = json instanceof JsonObject ? json.get("swap") : undefined;
     const own: Fault[] = [];
-    if (swap === undefined && isMisplacedSwap(json)) {
+    const rest = swap === undefined ? json : withoutSwap(json as JsonObject);
+    if (holdsSwap(rest)) {
       own.push({
         field,
         problem: 'looks like a swap, which is checked only as the object {"swap": {...}}',
@@ -57,13 +58,20 @@ const action: Shape<Action> = {
   },
 };
 
-/** Any other action passes unchecked, so a swap in the wrong wrapping must not be taken for one. */
-function isMisplacedSwap(json: Json): boolean {
-  if (typeof json === "string") return /^\s*\{.*"(swap|token_in)"/is.test(json);
-  if (Array.isArray(json)) return json.some((item) => item instanceof JsonObject && isMisplacedSwap(item));
+function withoutSwap(action: JsonObject): JsonObject {
+  return new JsonObject([...action].filter(([key]) => key !== "swap"));
+}
+
+/** Any other action passes unchecked, so a swap in the wrong wrapping, at any depth, must not be taken for one. */
+function holdsSwap(json: Json): boolean {
+  if (typeof json === "string") return /^\s*[{[].*"(swap|token_?in)\\*"/is.test(json);
+  if (Array.isArray(json)) return json.some(holdsSwap);
+  if (!(json instanceof JsonObject)) return false;
+  const keys = [...json.keys()].map((key) => key.toLowerCase().replaceAll("_", ""));
   return (
-    json instanceof JsonObject &&
-    ([...json.keys()].some((key) => key.toLowerCase() === "swap") || (json.has("token_in") && json.has("token_out")))
+    keys.includes("swap") ||
+    (keys.includes("tokenin") && keys.includes("tokenout")) ||
+    [...json.values()].some(holdsSwap)
   );
 }
 

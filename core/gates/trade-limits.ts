@@ -1,4 +1,4 @@
-// The policy's `position` limits that need no portfolio. They hold also where the position gate is not run.
+// The policy's `position` limits that need no portfolio. They hold for a swap whatever the caller says of it.
 import type { Address } from "../base/address.ts";
 import { type Decimal, decimalOf } from "../base/decimal.ts";
 import { printable } from "../base/printable.ts";
@@ -21,7 +21,8 @@ interface PricedSwap {
   readonly chain_id: number;
   readonly token_in: Address;
   readonly token_out: Address;
-  /** Null if nothing prices the input. */
+  readonly amount_in: bigint;
+  /** Null if nothing prices it. */
   readonly order_usd: Decimal | null;
 }
 
@@ -29,8 +30,9 @@ export function killSwitch({ kill_switch }: Limits, field: string): Finding[] {
   return kill_switch ? [finding("kill_switch", field, "The policy's kill switch is on.", true, false)] : [];
 }
 
-export function allowedAsset({ allowed_assets: allowed }: Limits, field: string, asset: string): Finding[] {
-  if (allowed === null || allowed.some((name) => assetKey(name) === assetKey(asset))) return [];
+export function allowedAsset(limits: Limits, field: string, asset: string, keyOf = assetKey): Finding[] {
+  const allowed = limits.allowed_assets;
+  if (allowed === null || allowed.some((name) => keyOf(name) === keyOf(asset))) return [];
   const names = printable(allowed.join(", "), 200) || "none";
   return [finding("asset_not_allowed", field, "The policy does not allow this asset.", printable(asset), names)];
 }
@@ -50,16 +52,16 @@ export function limitsEntries(limits: Limits): boolean {
 
 /** All three limits, for the swap at `path`. Only the kill switch stops an exit. */
 export function swapLimits(limits: Limits, path: string, swap: PricedSwap): Finding[] {
-  if (isExit(swap)) return killSwitch(limits, "");
+  const [paid, bought] = [knownToken(swap.chain_id, swap.token_in), knownToken(swap.chain_id, swap.token_out)];
+  const isExit = bought?.isDollar || (bought?.isNative && paid === undefined);
+  if (isExit) return killSwitch(limits, "");
+  const dollars = paid?.isDollar ? { units: swap.amount_in, scale: paid.decimals } : null;
+  const size = dollars && (swap.order_usd === null || exceeds(dollars, swap.order_usd)) ? dollars : swap.order_usd;
+  // The address of another chain's token is not that token here, so it goes by no other name.
+  const keyOf = bought === undefined ? (name: string) => name.trim().toLowerCase() : assetKey;
   return [
     ...killSwitch(limits, ""),
-    ...allowedAsset(limits, pathOf(path, "token_out"), swap.token_out),
-    ...singleTrade(limits, pathOf(path, "order_usd"), swap.order_usd),
+    ...allowedAsset(limits, pathOf(path, "token_out"), swap.token_out, keyOf),
+    ...singleTrade(limits, pathOf(path, "order_usd"), size),
   ];
-}
-
-/** An exit buys dollars, or gives an unknown token for a well-known one. */
-function isExit({ chain_id, token_in, token_out }: PricedSwap): boolean {
-  const bought = knownToken(chain_id, token_out);
-  return bought !== undefined && (bought.isDollar || knownToken(chain_id, token_in) === undefined);
 }

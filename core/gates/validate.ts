@@ -101,12 +101,11 @@ export function validateProposal(input: unknown, settings: Settings, researched?
     research: researched && research && askedFacts(research),
   };
   const agreement = checkAgreement(statements, policy);
-  // Leaving `position` out is no way around the limits that need no portfolio.
-  if (outcomes.position === undefined) {
-    const limits = policy.position;
-    findings.push(...(action?.swap ? swapLimits(limits, "action.swap", action.swap) : killSwitch(limits, "")));
-    if (!action?.swap && limitsEntries(limits)) unchecked.push("position");
-  }
+  // Neither leaving `position` out nor what it says is a way around the limits that need no portfolio.
+  const limits = policy.position;
+  const broken = action?.swap ? swapLimits(limits, "action.swap", action.swap) : killSwitch(limits, "");
+  findings.push(...broken.filter(({ code }) => !outcomes.position?.findings.some((found) => found.code === code)));
+  if (outcomes.position === undefined && !action?.swap && limitsEntries(limits)) unchecked.push("position");
   findings.push(...agreement.findings);
   unchecked.push(...agreement.unchecked, ...(action?.isOpaque ? ["action"] : []));
   if (action?.swap) columns.push(...SWAP_COLUMNS);

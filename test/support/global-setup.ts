@@ -7,7 +7,8 @@ import { ROOT } from "./paths.ts";
 
 /** Tests run what users run, so dist/ is built from the present source first. */
 export default function setup() {
-  for (const script of ["build", "binary"]) execFileSync("npm", ["run", "--silent", script], { cwd: ROOT });
+  for (const script of ["build", "binary"])
+    execFileSync("npm", ["run", "--silent", script], { cwd: ROOT, encoding: "utf8" });
   if (!CHROMIUM) console.warn("Skipped the browser tests: no Chromium is on the PATH, and CHROMIUM is not set.");
   const scratch = mkdtempSync(join(tmpdir(), "panda-test-"));
   process.env.PANDA_TEST_SCRATCH = scratch;

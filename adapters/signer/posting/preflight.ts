@@ -1,7 +1,7 @@
 import { BSC_CHAIN_ID } from "../../../core/base/bsc.ts";
-import { compare, type Decimal, decimalOf, formatDecimal } from "../../../core/base/decimal.ts";
+import { compare, type Decimal, decimalOf, formatDecimal, multiply } from "../../../core/base/decimal.ts";
 import { ConfigError, UnfinishedError } from "../../../core/base/errors.ts";
-import { lessBps } from "../../../core/gates/arithmetic.ts";
+import { exceeds, lessBps } from "../../../core/gates/arithmetic.ts";
 import type { Finding } from "../../../core/gates/finding.ts";
 import { type Verdict, verdictOf } from "../../../core/gates/result.ts";
 import { runGate } from "../../../core/gates/run-gate.ts";
@@ -15,12 +15,14 @@ import { Market } from "../settlement/market.ts";
 import type { Wallet } from "../wallet.ts";
 import type { Order } from "./order.ts";
 
-/** A tip up to this may exceed its order, since a tiny order still needs a tip that pays for the gas. */
+/** A tip up to this is fine for any order, since a tiny order still needs a tip that pays for the gas. */
 const PLAUSIBLE_TIP_USD = 10;
+const LEAST_ORDER_TO_TIP = decimalOf(10);
 
 interface Worth {
   readonly tipUsd: Decimal | null;
   readonly orderUsd: Decimal | null;
+  readonly outputUsd: Decimal | null;
 }
 
 interface Preflight {
@@ -48,7 +50,7 @@ export async function preflight(
   const trade = { tokenIn: tokenIn.address, tokenOut: tokenOut.address, amountIn };
   const route = await market.route(trade, HOP_TOKENS, await sender.gasPrice());
   if (route === null) throw new UnfinishedError("PancakeSwap has no route that takes this amount between these tokens");
-  const worth = await worthOf(market, order);
+  const worth = await worthOf(market, order, route);
   refuseOutsizedTip(worth);
   const quotedOut = route.amountOut;
   const minOut =
@@ -65,13 +67,14 @@ export async function preflight(
     spot_out: String(await market.spotOut(route)),
     quoted_out: String(quotedOut),
     min_out: String(minOut),
-    liquidity_usd: formatDecimal(await liquidityUsd(market, order, route)),
+    liquidity_usd: formatDecimal(await liquidityUsd(market, route, worth)),
     token_address: tokenOut.address,
   };
   const swap = {
     chain_id: BSC_CHAIN_ID,
-    token_in: trade.tokenIn,
-    token_out: trade.tokenOut,
+    token_in: tokenIn.address,
+    token_out: tokenOut.address,
+    amount_in: amountIn,
     order_usd: worth.orderUsd,
   };
   const settings = blockingSettings(policy, head.now());
@@ -85,28 +88,29 @@ export async function preflight(
 }
 
 /** What cannot be priced counts as none. */
-async function liquidityUsd(market: Market, { tokenOut }: Order, route: Route): Promise<Decimal> {
-  const [held, worth] = await Promise.all([
-    market.liquidity(route),
-    market.worthUsd(tokenOut.address, route.amountOut),
-  ]);
-  return worth === null ? decimalOf(0) : { ...worth, units: (worth.units * held) / route.amountOut };
+async function liquidityUsd(market: Market, route: Route, { outputUsd }: Worth): Promise<Decimal> {
+  if (outputUsd === null) return decimalOf(0);
+  return { ...outputUsd, units: (outputUsd.units * (await market.liquidity(route))) / route.amountOut };
 }
 
-async function worthOf(market: Market, order: Order): Promise<Worth> {
-  const [tipUsd, orderUsd] = await Promise.all([
+async function worthOf(market: Market, order: Order, route: Route): Promise<Worth> {
+  const [tipUsd, inputUsd, outputUsd] = await Promise.all([
     market.saleUsd(order.tipToken.address, order.tip),
     market.worthUsd(order.tokenIn.address, order.amountIn),
+    market.worthUsd(order.tokenOut.address, route.amountOut),
   ]);
-  return { tipUsd, orderUsd };
+  // Anyone can give the input a pool at a false price, but an order is worth no less than what it buys.
+  const isUnderpriced = inputUsd === null || (outputUsd !== null && exceeds(outputUsd, inputUsd));
+  return { tipUsd, orderUsd: isUnderpriced ? outputUsd : inputUsd, outputUsd };
 }
 
 /** An agent takes the tip within seconds, so a slip in it is as final as one in the minimum. */
 function refuseOutsizedTip({ tipUsd, orderUsd }: Worth): void {
   if (tipUsd === null || orderUsd === null) return;
-  if (compare(tipUsd, orderUsd) <= 0 || compare(tipUsd, decimalOf(PLAUSIBLE_TIP_USD)) <= 0) return;
+  if (!exceeds(multiply(tipUsd, LEAST_ORDER_TO_TIP), orderUsd) || !exceeds(tipUsd, decimalOf(PLAUSIBLE_TIP_USD)))
+    return;
   throw new ConfigError(
-    `the tip is worth more than the order, and over $${PLAUSIBLE_TIP_USD}: check --tip and --amount`,
+    `the tip is worth over a tenth of the order, and over $${PLAUSIBLE_TIP_USD}: check --tip and --amount`,
   );
 }
 

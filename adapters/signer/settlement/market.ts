@@ -62,8 +62,10 @@ export class Market {
   /** The amount at the price of a small sale, so that a thin pool cannot make a large order look small. */
   async worthUsd(token: Address, amount: bigint): Promise<Decimal | null> {
     const part = amount < SPOT_PARTS * SPOT_PARTS || STABLECOINS.includes(token) ? amount : amount / SPOT_PARTS;
-    const sale = await this.saleUsd(token, part);
-    return sale === null || part === amount ? sale : { ...sale, units: (sale.units * amount) / part };
+    const [sale, half] = await Promise.all([this.saleUsd(token, part), this.saleUsd(token, part / 2n)]);
+    // A pool that even the small sale moves by 1% gives no price.
+    if (sale === null || (half !== null && sale.units < (2n * half.units * 99n) / 100n)) return null;
+    return part === amount ? sale : { ...sale, units: (sale.units * amount) / part };
   }
 
   /** What the route would pay at the rates that a small part of each leg gets. */

@@ -217,10 +217,29 @@ describe("post", () => {
     expect([code, hasSent()]).toEqual(codes.length > 0 ? [1, false] : [0, true]);
   });
 
-  test("refuses a tip that is worth more than the order and over $10", async () => {
+  test.each([
+    ["of dust", "0.05"],
+    ["at a false price", "100000"],
+  ])("a dollar pool %s does not bring an order under the cap", async (_, held) => {
+    const [sold, bought] = [await chain.deployToken("SOLD", 18), await chain.deployToken("BOUGHT", 18)];
+    const deep = parseEther("5000000");
+    await chain.addV2Liquidity([sold, deep], [bought, deep]);
+    await chain.addV2Liquidity([bought, deep], [USDT, deep]);
+    await chain.addV2Liquidity([sold, parseEther(held)], [USDT, parseEther("0.05")]);
+    await stack.giveClient({ [sold]: parseEther("20000") });
+    const policy = stack.writeJson("p.json", { version: "t", position: { max_single_trade_usd: 75 } });
+    const { code, result } = await stack.asClient(
+      `post --token-in ${sold} --token-out ${bought} --amount 20000 --tip 1 --broadcast --policy ${policy}`,
+    );
+    expect([code, hasSent(), result.findings]).toMatchObject([1, false, [{ code: "max_single_trade_usd" }]]);
+    expect(Number(result.findings[0].observed)).toBeGreaterThan(19_000);
+  });
+
+  test("refuses a tip that is worth over a tenth of the order and over $10", async () => {
     const post = (words) => stack.asClient(`post --token-in USDT --token-out WBNB --tip-token USDT ${words}`);
     expectStopped(await post("--amount 0.5 --tip 10.01 --broadcast"), 2, "check --tip and --amount");
-    expect([(await post("--amount 0.5 --tip 10")).code, (await post("--amount 20 --tip 20")).code]).toEqual([0, 0]);
+    expectStopped(await post("--amount 200 --tip 20.01 --broadcast"), 2, "check --tip and --amount");
+    expect([(await post("--amount 0.5 --tip 10")).code, (await post("--amount 200 --tip 20")).code]).toEqual([0, 0]);
   });
 
   test("refuses a scaled-UI token, and one that has no pool", async () => {

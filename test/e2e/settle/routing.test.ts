@@ -74,4 +74,5 @@ test("a thin pool does not make a large order look small", async () => {
   const market = await openMarket();
   expect(decimalToNumber(await market.saleUsd(tokenIn, amountIn))).toBeLessThan(100_000);
   expect(decimalToNumber(await market.worthUsd(tokenIn, amountIn))).toBeGreaterThan(880_000);
+  expect(await market.worthUsd(tokenIn, amountIn * 1000n)).toBeNull();
 });
