@@ -43,9 +43,10 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
     const before = equity;
     for (let row = resolutions[next]; row !== undefined && byResolution(first, row) === 0; row = resolutions[++next]) {
       if (row.cost === null || !open.delete(row)) continue;
-      cash += row.payout;
-      equity += row.payout - row.cost;
-      if (row.payout > row.cost) wins++;
+      const [cost, payout] = [BigInt(row.cost), BigInt(row.payout)];
+      cash += payout;
+      equity += payout - cost;
+      if (payout > cost) wins++;
     }
     if (equity === before) return;
     drawdown.add(equity);
@@ -56,11 +57,12 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
     if (row.cost === null || !wants(row)) continue;
     // A row resolves after its own decision, so one resolution at least is always left.
     while (isResolvedBy(resolutions[next] as Row, row)) resolveInstant(resolutions[next] as Row);
-    if (row.cost > cash) {
+    const cost = BigInt(row.cost);
+    if (cost > cash) {
       skipped++;
       continue;
     }
-    cash -= row.cost;
+    cash -= cost;
     open.add(row);
     trades++;
   }

@@ -8,6 +8,15 @@ export function formatUsd(millionths: bigint): string {
   return formatDecimal({ units: millionths, scale: USD_PLACES });
 }
 
+/** An amount at rest; `BigInt` reads it. Bun holds on to much more memory when a million rows keep bigints. */
+export type Kept = number | bigint;
+
+const MAX_EXACT = BigInt(Number.MAX_SAFE_INTEGER);
+
+export function kept(millionths: bigint): Kept {
+  return millionths <= MAX_EXACT ? Number(millionths) : millionths;
+}
+
 interface Terms {
   readonly orderUsd: number;
   readonly entryPrice: Decimal;

@@ -31,8 +31,8 @@ class Tally {
   add({ cost, payout }: Row): void {
     this.rows++;
     if (cost === null) this.#unpriced++;
-    else if (payout < cost) this.#losses += cost - payout;
-    else this.#gains += payout - cost;
+    else if (payout < cost) this.#losses += BigInt(cost) - BigInt(payout);
+    else this.#gains += BigInt(payout) - BigInt(cost);
   }
 
   worth(): Worth {

@@ -15,7 +15,7 @@ import type { EvidenceLimits } from "../check/limits.ts";
 import { scanned, scanPacket } from "../check/scan-packet.ts";
 import { idsBetween } from "../check/values.ts";
 import { fault, type StructuralFault } from "./faults.ts";
-import { costRoundedUp, payoutRoundedDown } from "./money.ts";
+import { costRoundedUp, type Kept, kept, payoutRoundedDown } from "./money.ts";
 import { type Complain, type Outcome, readOutcome, type WrittenOutcome } from "./outcome.ts";
 import { RowHashes } from "./row-hashes.ts";
 
@@ -31,8 +31,8 @@ export interface Row {
   /** The checker's mask of failed rules, 0 for RESEARCH; or null if a repeated key kept it from reading the packet. */
   readonly failed: number | null;
   /** Null if the order, a tax or the impact is no valid number, so that nobody can enter. */
-  readonly cost: bigint | null;
-  readonly payout: bigint;
+  readonly cost: Kept | null;
+  readonly payout: Kept;
   readonly hashIndex: number;
   /** What orders rows that name no token. */
   readonly tieBreak: string;
@@ -98,8 +98,8 @@ export class RowReader {
       resolvedSeconds: resolved.seconds,
       resolvedMicros: resolved.micros,
       failed: isPacket ? judge(decided, limits) : null,
-      cost: isPriced ? costRoundedUp(orderUsd) : null,
-      payout: isPriced ? payoutRoundedDown(terms) : 0n,
+      cost: isPriced ? kept(costRoundedUp(orderUsd)) : null,
+      payout: isPriced ? kept(payoutRoundedDown(terms)) : 0,
       hashIndex: this.hashes.add(hash),
       tieBreak: token === "" ? hash : "",
     });

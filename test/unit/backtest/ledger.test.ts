@@ -18,6 +18,8 @@ test.each([
   // In doubles, 0.3 / 0.1 is 2.9999999999999996.
   [{ order_usd: 1, entry_price: 0.1, exit_price: 0.3 }, 0, "2"],
   [{ order_usd: 50, entry_price: "1e-18", exit_price: "0.0000000000000000009999999999999999999999" }, 0, "-0.000001"],
+  // A payout of 2^53 + 1 millionths, which no double holds.
+  [{ order_usd: 1, exit_price: "9007199254.740993" }, 0, "9007199253.740993"],
   [{ order_usd: 50, exit_price: 0 }, 25, "-50"],
   [{ order_usd: 50, price_impact_bps: 30_000 }, 0, "-50"],
   [{ order_usd: 50, buy_tax_bps: 20_000, sell_tax_bps: 20_000 }, 0, "-50"],
