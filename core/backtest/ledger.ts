@@ -33,7 +33,7 @@ export interface Ledger {
 /** Enters each priced row that `wants` picks while cash lasts, and holds it at cost until it resolves. */
 export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row) => boolean): Ledger {
   const { decisions, resolutions } = timeline;
-  const open = new Set<Row>();
+  const isEntered = new Uint8Array(decisions.length);
   const drawdown = new Drawdown(capital);
   const curve = new Curve(timeline, capital);
   let [cash, equity] = [capital, capital];
@@ -42,7 +42,7 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
   const resolveInstant = (first: Row) => {
     const before = equity;
     for (let row = resolutions[next]; row !== undefined && byResolution(first, row) === 0; row = resolutions[++next]) {
-      if (row.cost === null || !open.delete(row)) continue;
+      if (row.cost === null || !isEntered[row.index]) continue;
       const [cost, payout] = [BigInt(row.cost), BigInt(row.payout)];
       cash += payout;
       equity += payout - cost;
@@ -63,10 +63,10 @@ export function runLedger(timeline: Timeline, capital: bigint, wants: (row: Row)
       continue;
     }
     cash -= cost;
-    open.add(row);
+    isEntered[row.index] = 1;
     trades++;
   }
-  while (open.size > 0) resolveInstant(resolutions[next] as Row);
+  while (next < resolutions.length) resolveInstant(resolutions[next] as Row);
 
   const summary = {
     trades,

@@ -18,9 +18,9 @@ export class RowHashes {
   }
 
   /** The SHA-256 of the hashes joined in the order of `rows`. */
-  combined(rows: readonly { readonly hashIndex: number }[]): string {
+  combined(rows: readonly { readonly index: number }[]): string {
     const hash = sha256.create();
-    for (const { hashIndex } of rows) hash.update(this.#at(hashIndex));
+    for (const { index } of rows) hash.update(this.#at(index));
     return bytesToHex(hash.digest());
   }
 

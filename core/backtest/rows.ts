@@ -33,7 +33,8 @@ export interface Row {
   /** Null if the order, a tax or the impact is no valid number, so that nobody can enter. */
   readonly cost: Kept | null;
   readonly payout: Kept;
-  readonly hashIndex: number;
+  /** Its place among the rows as they were read, from 0, which is also that of its hash. */
+  readonly index: number;
   /** What orders rows that name no token. */
   readonly tieBreak: string;
 }
@@ -100,7 +101,7 @@ export class RowReader {
       failed: isPacket ? judge(decided, limits) : null,
       cost: isPriced ? kept(costRoundedUp(orderUsd)) : null,
       payout: isPriced ? kept(payoutRoundedDown(terms)) : 0,
-      hashIndex: this.hashes.add(hash),
+      index: this.hashes.add(hash),
       tieBreak: token === "" ? hash : "",
     });
   }
