@@ -42,7 +42,7 @@ async function fuzz(name, minutes, seed) {
       bred[Math.min(bred.length, mutator.below(MOST_BRED))] = input;
     } catch (error) {
       counts.failures++;
-      const kind = error.stack.match(/^ +at .*/m)?.[0] ?? error.message;
+      const kind = error.stack.match(/^ +at .*:\d+.*/m)?.[0] ?? error.message;
       if (kinds.has(kind) || kinds.size === MOST_FAILURES_SHOWN) continue;
       kinds.add(kind);
       const shown = input instanceof Uint8Array ? { input_base64: Buffer.from(input).toString("base64") } : { input };
