@@ -1,4 +1,5 @@
 import { ConfigError } from "../../core/base/errors.ts";
+import { asText } from "../../core/base/plain.ts";
 import { quoted } from "../../core/base/printable.ts";
 import { suggestion } from "../../core/base/spelling.ts";
 import { proposalShape } from "../../core/gates/proposal.ts";
@@ -14,8 +15,7 @@ import { GATE_RESULT_SCHEMA, VALIDATE_RESULT_SCHEMA } from "./schemas.ts";
 /** Throws a ConfigError if there is no such gate. */
 export function gateNamed(name: string): GateName {
   const known = GATE_NAMES.find((gate) => gate === name);
-  if (known === undefined)
-    throw new ConfigError(`unknown gate ${quoted(String(name))}${suggestion(String(name), GATE_NAMES)}`);
+  if (known === undefined) throw new ConfigError(`unknown gate ${quoted(name)}${suggestion(asText(name), GATE_NAMES)}`);
   return known;
 }
 

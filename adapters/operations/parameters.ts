@@ -39,7 +39,7 @@ export function readParameters(
     if (value === undefined) return own;
     const choices: readonly string[] = PARAMETERS[name].choices;
     if (!choices.includes(value))
-      throw new ConfigError(`${name} must be one of ${choices.join(", ")}, not ${quoted(String(value))}`);
+      throw new ConfigError(`${name} must be one of ${choices.join(", ")}, not ${quoted(value)}`);
     if (who === "caller" && choices.indexOf(value) > choices.indexOf(own)) {
       throw new ConfigError(`${name} may be made stricter than the operator's "${own}", but not looser`);
     }

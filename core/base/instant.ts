@@ -1,4 +1,5 @@
 import { ConfigError } from "./errors.ts";
+import { asText } from "./plain.ts";
 import { quoted } from "./printable.ts";
 
 /** A moment in Unix time. Two parts, because a double cannot count microseconds up to the year 9999. */
@@ -73,10 +74,10 @@ function firstMonday(year: number): number {
 /** Throws a ConfigError, naming `option`, if `time` is no time in the years 1 to 9999. */
 export function toInstant(time: Time, option = "now"): Instant {
   const value = time instanceof Date ? time.getTime() : time;
-  const instant = typeof value === "number" ? instantOfMillis(value) : parseInstant(String(value));
+  const instant = typeof value === "number" ? instantOfMillis(value) : parseInstant(asText(value));
   if (instant !== null && instant.seconds >= FIRST_SECOND && instant.seconds <= LAST_SECOND) return instant;
   throw new ConfigError(
-    `${option} must be a timestamp with a zone, such as 2026-10-16T17:00:00Z, not ${quoted(String(time))}`,
+    `${option} must be a timestamp with a zone, such as 2026-10-16T17:00:00Z, not ${quoted(value)}`,
   );
 }
 

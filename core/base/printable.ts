@@ -1,3 +1,5 @@
+import { asText } from "./plain.ts";
+
 // Fixed ranges, not Unicode properties, which differ between runtimes: controls, invisible and direction-changing
 // characters, line separators, and halves of surrogate pairs.
 const UNPRINTABLE =
@@ -14,9 +16,10 @@ export function printable(text: string, maxLength = Number.POSITIVE_INFINITY): s
   return kept.replace(UNPRINTABLE, escapeCodeUnits);
 }
 
-/** A short quotation of someone else's text, for a message. */
-export function quoted(text: string): string {
-  return `"${printable(text, 60)}"`;
+/** Someone else's value, short, for a message. Only text gets quotation marks. */
+export function quoted(value: unknown): string {
+  const text = printable(asText(value), 60);
+  return typeof value === "string" ? `"${text}"` : text;
 }
 
 function escapeCodeUnits(text: string): string {

@@ -1,6 +1,7 @@
 // What a receipt says, held to what a verifier expects. Signatures are checked before any of this.
 
 import { messageOf } from "../base/errors.ts";
+import { asText } from "../base/plain.ts";
 import { printable } from "../base/printable.ts";
 import { certificateOf } from "../gates/result.ts";
 import type { ValidateResult } from "../gates/validate.ts";
@@ -32,7 +33,7 @@ export function verifyStatement(body: string, keyid: string, expected: Expectati
     const kind = judged(
       isKind,
       `It is a ${expected.kind} receipt.`,
-      `Its type is ${printable(String(statement.predicateType), 80)}, not ${type}.`,
+      `Its type is ${printable(asText(statement.predicateType), 80)}, not ${type}.`,
     );
     if (!isKind) return conclude({ signature, kind }, keyid, null);
     const { predicate } = statement;

@@ -3,7 +3,7 @@
 import { ConfigError } from "../base/errors.ts";
 import { parseInstant } from "../base/instant.ts";
 import { isPlainObject } from "../base/plain.ts";
-import { asciiJson, printable } from "../base/printable.ts";
+import { asciiJson, quoted } from "../base/printable.ts";
 import { decodeText } from "../base/text.ts";
 import { SOURCE_NAMES, type Source } from "./names.ts";
 import type { ResearchRequest } from "./request.ts";
@@ -56,7 +56,7 @@ export function parseBundle(input: string | Uint8Array): Bundle {
     throw new ConfigError("this is not a research bundle; make one with --save");
   }
   if (bundle.version !== BUNDLE_VERSION) {
-    const version = printable(String(JSON.stringify(bundle.version)), 20);
+    const version = quoted(bundle.version);
     throw new ConfigError(`the bundle has version ${version}, and this Panda reads version ${BUNDLE_VERSION}`);
   }
   const isSourceList = (list: unknown) => Array.isArray(list) && list.every(isSource);

@@ -1,5 +1,6 @@
 import { type Address, isAddress, lowerAddress } from "../base/address.ts";
 import { ConfigError } from "../base/errors.ts";
+import { asText } from "../base/plain.ts";
 import { quoted } from "../base/printable.ts";
 import { suggestion } from "../base/spelling.ts";
 import { TOOL_NAMES, TOOLS_NEEDING_ORDER, type Tool } from "./names.ts";
@@ -45,23 +46,22 @@ export function questionOf(request: ResearchRequest, names = FIELD_NAMES): Quest
     slippage_bps: slippageBps = DEFAULT_SLIPPAGE_BPS,
     tool,
   } = request;
-  const shown = (value: unknown) => (typeof value === "number" ? value : quoted(String(value)));
   if (!isAddress(address)) {
-    throw new ConfigError(`${names.address} must be 0x and 40 hex digits, not ${shown(address)}`);
+    throw new ConfigError(`${names.address} must be 0x and 40 hex digits, not ${quoted(address)}`);
   }
   if (tool !== undefined && !TOOL_NAMES.includes(tool)) {
-    throw new ConfigError(`unknown tool ${shown(tool)}${suggestion(String(tool), TOOL_NAMES)}`);
+    throw new ConfigError(`unknown tool ${quoted(tool)}${suggestion(asText(tool), TOOL_NAMES)}`);
   }
   if (orderUsd === undefined) {
     if (needsOrder(tool))
       throw new ConfigError(`${names.order} is required: quotes and the sell test are made at that size`);
   } else if (typeof orderUsd !== "number" || !(orderUsd >= MIN_ORDER_USD && orderUsd <= MAX_ORDER_USD)) {
     throw new ConfigError(
-      `${names.order} must be a number from ${MIN_ORDER_USD} to ${MAX_ORDER_USD}, not ${shown(orderUsd)}`,
+      `${names.order} must be a number from ${MIN_ORDER_USD} to ${MAX_ORDER_USD}, not ${quoted(orderUsd)}`,
     );
   }
   if (typeof slippageBps !== "number" || !(slippageBps >= 0 && slippageBps <= 10_000)) {
-    throw new ConfigError(`${names.slippage} must be a number from 0 to 10000, not ${shown(slippageBps)}`);
+    throw new ConfigError(`${names.slippage} must be a number from 0 to 10000, not ${quoted(slippageBps)}`);
   }
   return { token: lowerAddress(address), addressAsGiven: address, orderUsd, slippageBps, tool };
 }

@@ -1,5 +1,6 @@
 import { ConfigError } from "../../../core/base/errors.ts";
 import { formatInstant, toInstant } from "../../../core/base/instant.ts";
+import { asText } from "../../../core/base/plain.ts";
 import { quoted } from "../../../core/base/printable.ts";
 import type { Policy } from "../../../core/policy/policy.ts";
 import { formatBundle, MAX_BUNDLE_BYTES, parseBundle } from "../../../core/research/bundle.ts";
@@ -107,8 +108,8 @@ async function replay(args: Arguments, host: Host, policy: Policy): Promise<Run>
   };
   for (const [name, value] of Object.entries(given)) {
     const saved = bundle.request[name as keyof ResearchRequest];
-    if (value !== undefined && String(value).toLowerCase() !== String(saved).toLowerCase()) {
-      throw new ConfigError(`the bundle's ${name} is ${quoted(String(saved ?? "none"))}, not ${quoted(String(value))}`);
+    if (value !== undefined && asText(value).toLowerCase() !== asText(saved).toLowerCase()) {
+      throw new ConfigError(`the bundle's ${name} is ${quoted(saved ?? "none")}, not ${quoted(value)}`);
     }
   }
   const run = await replayBundle(

@@ -27,7 +27,7 @@ export async function connectNode(url: string, chainId: number = BSC_CHAIN_ID): 
   });
   if (actual !== chainId) throw new ConfigError(`the node at ${host} is on chain ${actual}, not on chain ${chainId}`);
   const version = await client.request({ method: "web3_clientVersion" }).catch(() => "");
-  return { client, chainId, isAnvil: /^anvil\b/.test(String(version)) };
+  return { client, chainId, isAnvil: typeof version === "string" && /^anvil\b/.test(version) };
 }
 
 /** One line on what went wrong. viem's own `message` holds the node's URL and the whole request: never print that. */

@@ -1,5 +1,5 @@
 import { parseDecimal } from "../../base/decimal.ts";
-import { isPlainObject } from "../../base/plain.ts";
+import { asText, isPlainObject } from "../../base/plain.ts";
 import { printable } from "../../base/printable.ts";
 import { SOURCES, type Source } from "../names.ts";
 import { type Ratio, ratioOf } from "../ratio.ts";
@@ -60,7 +60,7 @@ export function rawOf(value: unknown): Raw {
   if (value === undefined || value === null) return null;
   if (typeof value === "string") return printable(value, 80);
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
-  return typeof value === "boolean" ? value : Array.isArray(value) ? "(a list)" : "(an object)";
+  return typeof value === "boolean" ? value : asText(value);
 }
 
 /** `"0"` or `"1"`. Any other type or spelling is unknown. */

@@ -228,6 +228,7 @@ describe("a stored bundle", () => {
     [{ format: "other" }, [], "not a research bundle"],
     [{ exchanges: [{ source: "node" }] }, [], "exchanges[0]"],
     [{ now: "yesterday" }, [], "bundle's now"],
+    [{ request: { order_usd: { toString: 0 } } }, ["--order-usd", "50"], "order_usd is (an object), not 50"],
     [{}, ["--order-usd", "51"], "order_usd"],
     [{}, [wallet(1)], "token_address"],
   ])("with %j %j is refused", async (changes, args, cause) => {
